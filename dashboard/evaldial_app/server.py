@@ -1,7 +1,6 @@
 """Starting the dashboard's server."""
 
 import gc
-import importlib
 import socket
 import threading
 import tomllib
@@ -66,9 +65,11 @@ def serve(paths: Sequence[str], settings: Settings, *, browser: bool, announce: 
 
 
 def _warm_up(browser_is_busy: threading.Event) -> None:
-    """Import the pages, and pandas with them. That holds up requests, so those of a first visit go first."""
+    """Load all that a first chart needs. That holds up requests, so those of a first visit go first."""
     browser_is_busy.wait(timeout=1)
-    importlib.import_module("evaldial_app.pages")
+    from evaldial_app.pages import rehearse
+
+    rehearse()
     gc.freeze()  # Collections need not walk all that is imported, again and again.
 
 

@@ -1,20 +1,32 @@
 """The risk-coverage page."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
+from evaldial import InputError
+from evaldial.readers import PredictionColumns, Source
+from evaldial_app.analyses.hardware import USUAL
 from evaldial_app.analyses.predictions import selective, targets
-from evaldial_app.analyses.predictions.dataset import Dataset
+from evaldial_app.analyses.predictions.dataset import Dataset, load
 from evaldial_app.analyses.predictions.findings import Extras
 from evaldial_app.analyses.terms import TERMS
 from evaldial_app.boards.selective import board
+from evaldial_app.bundled import SAMPLE_FOLDER
 from evaldial_app.options import Place, SelectiveOptions
 from evaldial_app.pages import selective_tabs as tabs
 from evaldial_app.pages import state
 from evaldial_app.pages.dial import show_dial
 from evaldial_app.pages.messages import explained, show_warnings
-from evaldial_app.pages.predictions import OpenPredictions, focus_picker, open_predictions, show_columns, show_ways_out
+from evaldial_app.pages.predictions import (
+    SAMPLES,
+    OpenPredictions,
+    focus_picker,
+    open_predictions,
+    show_columns,
+    show_ways_out,
+)
 from evaldial_app.pages.slices import in_the_slice, show_filter, show_slices
 from evaldial_app.pages.tables import show_tabs
 from evaldial_app.report.contents import of_selective
@@ -28,6 +40,14 @@ def show() -> None:
     show_columns(opened)
     if opened.dataset.models:
         _results(opened)
+
+
+def rehearse() -> None:
+    """Compute the first screen ahead of its visitor, which also loads what SciPy and Plotly load only on use."""
+    with suppress(InputError):  # The limits may be set below the sample.
+        sample = Source.from_path(SAMPLE_FOLDER / next(iter(SAMPLES)))
+        if (dataset := load(((sample, PredictionColumns()),), None, USUAL)).models:
+            board(dataset, SelectiveOptions())
 
 
 def _target_field(whole: Dataset) -> None:
