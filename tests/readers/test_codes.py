@@ -215,6 +215,13 @@ def test_rows_without_a_group_are_relevant_to_none_and_each_hash_column_is_a_set
     assert result(read).n_relevant.tolist() == [0, 0, 1, 1]
 
 
+def test_na_is_a_group_and_among_numbers_it_gets_a_warning(write):
+    read = read_codes(write("r.csv", "hash,group\nff,NA\nfe,1\n0f,NA\n0e,2\n"))
+    assert result(read).n_relevant.tolist() == [1, 0, 1, 0]
+    assert "r.csv:group: 'NA' counts as a class in 2 rows (rows 1 and 3)" in read.notices[0].text
+    assert not any(one.warning for one in read_codes(write("s.csv", "hash,group\nff,NA\nfe,EU\n0f,NA\n")).notices)
+
+
 def test_the_reading_is_said_and_can_be_overruled(folder):
     path = folder(FILES["0 and 1"])
     assert "64 bits, read as bits of 0 and 1" in read_codes(path).notices[0].text

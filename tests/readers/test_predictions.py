@@ -126,6 +126,29 @@ def test_draws_are_left_out_by_name_and_the_probabilities_are_kept():
     assert "1 row left out, because 'outcome' is 0.5, a draw (row 2)" in said(found)
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "correct", "warning"),
+    [
+        (
+            "label,pred,conf / 1,1,.9 / NA,NA,.8 / NA,2,.7",
+            {},
+            [1, 1, 0],
+            "'NA' counts as a class in 2 rows (rows 2 and 3)",
+        ),
+        ("label,pred,conf / cat,cat,.9 / n/a,cat,.8", {}, [1, 0], "'n/a' counts as a class in 1 row (row 2)"),
+        ("label,pred,conf / cat,cat,.9 / cat,NA,.8", {}, [1, 0], "'NA' is never a label, and counts as wrong"),
+        ("prob,outcome / .9,a / .8,b / .1,NA", {"positive": "a"}, [1, 0, 1], "'NA' counts as a class in 1 row (row 3)"),
+        ("label,pred,conf / EU,EU,.9 / NA,NA,.8", {}, [1, 1], None),
+        ("prob,outcome / .9,Some / .8,None", {"positive": "Some"}, [1, 0], None),
+        ("label,pred,conf / 3,\N{FULLWIDTH DIGIT THREE},.9 / 2,\N{SUPERSCRIPT TWO},.8", {}, [1, 0], None),
+    ],
+)
+def test_a_word_for_a_gap_is_a_class_with_a_warning_where_it_was_hardly_meant_so(text, options, correct, warning):
+    found = read(text, **options)
+    assert found.models[0].correct.tolist() == correct
+    assert [warning in notice.text for notice in found.notices if notice.warning] == ([True] if warning else [])
+
+
 def test_abstentions_need_no_confidence():
     text = "label,prediction,confidence / a,a,.9 / a,UNSURE,.1 / b,UNSURE, / b,,"
     assert "counts as wrong, not as abstaining" in said(read(text))

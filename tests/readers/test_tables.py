@@ -109,6 +109,7 @@ def test_a_broken_row_is_named_and_the_rest_load(write, content, notice):
         ("a.csv", "# only a comment\n", "has no rows"),
         ("a.json", "[]", "has no rows"),
         ("a.csv", bytes(range(256)), "neither text"),
+        ("a.csv", "confidence,correct\n0.5,1\n0.6,\0", "Line 3 holds the control byte 0x00"),
         ("a.csv", 'confidence,correct\n0.5,1\n"0.6,1\n0.7,0\n', "row 2 opens a quote"),
         ("a.csv", "confidence,correct\n0,5,1\n0,6,1\n0,7,0\n", "decimal comma"),
         ("a.csv", 'score,correct\n"1,234",1\n"2,500",0\n', "thousands separator"),

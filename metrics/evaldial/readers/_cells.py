@@ -59,6 +59,16 @@ class Labels(NamedTuple):
         places = {name: place for place, name in enumerate(names)}
         return np.array([*(places.get(name, -1) for name in self.names), -1])[self.codes]
 
+    def gap_words(self) -> list[str]:
+        """The names that some tools write for a gap, such as NA. They are classes all the same."""
+        return [name for name in self.names if name.casefold() in MISSING_WORDS]
+
+    def gaps_among_numbers(self) -> list[str]:
+        """The `gap_words`, where all other names are numbers."""
+        words = self.gap_words()
+        are_numbers = (re.match(_NUMBER, name) for name in self.names if name not in words)
+        return words if 0 < len(words) < len(self.names) and all(are_numbers) else []
+
 
 def numbers(column: Column) -> Numbers:
     """Read decimal points or commas, percent signs and stray spaces. A narrow float type is kept."""
@@ -144,6 +154,8 @@ def name_of(cell: object) -> str:
 
 def label_of(cell: object) -> str:
     text = name_of(cell)
+    if text.isdecimal() and not text.isascii():
+        text = unicodedata.normalize("NFKC", text)  # Full-width digits.
     if whole := re.fullmatch(r"([+-]?\d+)[.,]0+", text):
         text = whole[1]
     return text.removeprefix("+") if text[1:].isdigit() else _TRUTH_LABELS.get(text.casefold(), text)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evaldial._phrases import counted, listed
+from evaldial._phrases import counted, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Notice:
 
 def rows_named(numbers: Any) -> str:
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, 5, quote=False)}"
+
+
+def gap_as_class(where: str, word: str, numbers: Any) -> Notice:
+    found = f"{quoted(word)} counts as a class in {counted(len(numbers), 'row')} ({rows_named(numbers)})"
+    return Notice(f"{where}: {found}. If it means that there is no label, empty those cells.", warning=True)
 
 
 def left_out(file: str, numbers: Any, why: str, option: str | None = None) -> Notice:

@@ -1,6 +1,7 @@
 """Bytes to text, in whatever encoding a spreadsheet or a shell saved them."""
 
 import codecs
+import re
 
 import pyarrow as pa
 
@@ -26,8 +27,9 @@ def to_utf8(content: bytes, file: str) -> bytes:
         text = content if encoding is None else content.decode(encoding).encode()
     except UnicodeError as error:
         raise InputError(_not_text(file)) from error
-    if any(byte < 9 for byte in text[:4096]):
-        raise InputError(_not_text(file))
+    if control := re.search(rb"[\x00-\x08]", text[:4096]):
+        line = text.count(b"\n", 0, control.start()) + 1
+        raise InputError(f"{_not_text(file)} Line {line} holds the control byte {control[0][0]:#04x}.")
     return text.removeprefix(codecs.BOM_UTF8)
 
 

@@ -20,7 +20,7 @@ from evaldial.readers._codes._part import Part
 from evaldial.readers._codes._qrels import read_qrels
 from evaldial.readers._codes._roles import CodeRoles
 from evaldial.readers._codes._strings import has_code, read_strings
-from evaldial.readers._notices import Notice, left_out
+from evaldial.readers._notices import Notice, gap_as_class, left_out
 
 
 def read_set(name: str, pairing: Pairing, roles: CodeRoles, notices: list[Notice]) -> CodeSet:
@@ -69,7 +69,9 @@ def _side(half: Half, noun: str, roles: CodeRoles, notices: list[Notice]) -> tup
     if part.content == "qrels" or not hasattr(part.values, "shape"):
         raise InputError(f"{part.name} holds relevance judgments, not codes.")
     values = _upright(part, half.labels, notices)
-    labels, ids = (_per_row(other, part, len(values), noun) if other else None for other in (half.labels, half.ids))
+    labels, ids = (
+        _per_row(other, part, len(values), noun, notices) if other else None for other in (half.labels, half.ids)
+    )
     if part.is_column:
         if not (kept := has_code(values)).any():
             raise InputError(f"{part.name} holds no codes.")
@@ -97,7 +99,7 @@ def _upright(codes: Part, labels: Part | None, notices: list[Notice]) -> Any:
     return codes.values
 
 
-def _per_row(part: Part, codes: Part, rows: int, noun: str) -> Any:
+def _per_row(part: Part, codes: Part, rows: int, noun: str, notices: list[Notice]) -> Any:
     """A table's cells become text, of which the empty ones are ""."""
     values = part.values
     if not hasattr(values, "shape"):
@@ -106,10 +108,8 @@ def _per_row(part: Part, codes: Part, rows: int, noun: str) -> Any:
         places = _joined(part, codes, shared[0])
         values = values.iloc[places] if part.is_column else values[places]
     if part.is_column or values.dtype.kind in "US":
-        column = values if part.is_column else pd.Series(values.astype(str).ravel())
-        numbers, names = cells.labels(column) if part.content == "labels" else cells.names(column)
-        if part.content == "labels" and part.is_column and len(names) > 2:  # Clustering's mark for "in no group".
-            names = ["" if name == "-1" else name for name in names]
+        column = values if part.is_column else pd.Series(values.astype(str).ravel(), range(1, values.size + 1))
+        numbers, names = _classes(part, column, notices) if part.content == "labels" else cells.names(column)
         values = np.array([*names, ""], object)[numbers]
     elif values.ndim == 2 and values.shape[0] != rows == values.shape[1] and part.source.suffix == ".mat":
         values = values.T
@@ -119,6 +119,15 @@ def _per_row(part: Part, codes: Part, rows: int, noun: str) -> Any:
         found = counted(values.shape[0] if values.ndim else 1, "row")
         raise InputError(f"{part.name} has {found}, but {codes.name} has {counted(rows, f'{noun} code')}.")
     return values if is_lazy(values) and part.content == "labels" else np.asarray(values[:])
+
+
+def _classes(part: Part, column: cells.Column, notices: list[Notice]) -> cells.Labels:
+    found = cells.labels(column)
+    for word in found.gaps_among_numbers():
+        notices.append(gap_as_class(part.name, word, column.index[found.codes == found.names.index(word)]))
+    if part.is_column and len(found.names) > 2:  # -1 is clustering's mark for "in no group".
+        return found._replace(names=["" if name == "-1" else name for name in found.names])
+    return found
 
 
 def _joined(part: Part, codes: Part, key: str) -> Ints:

@@ -9,10 +9,11 @@ from evaldial._phrases import counted, listed, quoted
 from evaldial.errors import ChoiceError
 from evaldial.readers import _cells as cells
 from evaldial.readers._names import words
+from evaldial.readers._notices import gap_as_class
 from evaldial.readers._predictions._classes import ClassColumns
 from evaldial.readers._predictions._ledger import Ledger
 
-_SOUNDS_LIKE_ABSTAINING = re.compile(r"(?i)abstain|uncertain|unsure|unknown|don.?t.know|\bidk\b|refus|no.answer")
+_ABSTAINING = re.compile(r"(?i)abstain|uncertain|unsure|unknown|don.?t.know|\bidk\b|refus|no.answer")
 
 
 def read_correct(column: str, ledger: Ledger, judged: Bools) -> Bools:
@@ -41,6 +42,8 @@ def read_outcome(column: str, score: str, positive: str | None, ledger: Ledger, 
         question = f"{ledger.where}: {quoted(column)} never holds {quoted(positive)}."
         raise ChoiceError(question, {"positive": sorted(labels.names)})
     ledger.leave_out((labels.codes < 0) & judged, f"{quoted(column)} has no value")
+    if len(labels.names) > 2:
+        _warn_of_gaps(set(labels.gap_words()) - {cells.label_of(positive)}, labels, ledger, judged)
     return np.asarray(labels.recoded([cells.label_of(positive)]) == 0)
 
 
@@ -48,6 +51,8 @@ def compare_labels(label: str, prediction: str, ledger: Ledger, judged: Bools) -
     truth, answers = cells.labels(ledger.frame[label]), cells.labels(ledger.frame[prediction])
     ledger.leave_out((truth.codes < 0) & judged, f"{quoted(label)} has no value")
     ledger.leave_out((answers.codes < 0) & judged, f"{quoted(prediction)} has no value", option="abstain")
+    never_predicted = {word for word in truth.gap_words() if word not in answers.names}
+    _warn_of_gaps(never_predicted.union(truth.gaps_among_numbers()), truth, ledger, judged)
     given = answers.recoded(truth.names)
     strangers = np.bincount(answers.codes[ledger.kept & judged & (given < 0)], minlength=len(answers.names))
     _warn_of_strangers({answers.names[code]: int(strangers[code]) for code in np.flatnonzero(strangers)}, truth, ledger)
@@ -72,6 +77,16 @@ def class_positions(label: str, group: ClassColumns, ledger: Ledger) -> Ints:
     return positions
 
 
+def _warn_of_gaps(doubted: set[str], truth: cells.Labels, ledger: Ledger, judged: Bools) -> None:
+    for word in sorted(doubted):
+        if (rows := (truth.codes == truth.names.index(word)) & ledger.kept & judged).any():
+            ledger.notices.append(gap_as_class(ledger.where, word, ledger.frame.index[rows]))
+
+
+def _sounds_like_abstaining(answer: str) -> bool:
+    return len(answer) < 30 and (answer.casefold() in cells.MISSING_WORDS or bool(_ABSTAINING.search(answer)))
+
+
 def _warn_of_strangers(strangers: dict[str, int], truth: cells.Labels, ledger: Ledger) -> None:
     """Predictions that are never a label count as wrong. Some kinds of them were hardly meant so."""
     folded = {name.casefold() for name in truth.names}
@@ -81,7 +96,7 @@ def _warn_of_strangers(strangers: dict[str, int], truth: cells.Labels, ledger: L
             f"predictions that differ from a label only in case, {listed(by_case, 3)}, count as wrong ({rows}).",
             warning=True,
         )
-    if unsure := [name for name in strangers if len(name) < 30 and _SOUNDS_LIKE_ABSTAINING.search(name)]:
+    if unsure := list(filter(_sounds_like_abstaining, strangers)):
         rows = counted(sum(strangers[name] for name in unsure), "row")
         text = f"the prediction {listed(unsure, 3)} is never a label, and counts as wrong, not as abstaining ({rows})."
         ledger.say(text, warning=True, option="abstain")
