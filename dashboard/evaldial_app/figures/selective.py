@@ -112,7 +112,7 @@ def confidences(histogram: Histogram) -> go.Figure:
             ticktext=[edges[tick] for tick in ticks],
             showgrid=False,
         ),
-        yaxis=style.axis("Rows", tickformat="~s"),
+        yaxis=style.rows_axis((histogram.wrong + histogram.right).max(), 7),
     )
 
 

@@ -39,6 +39,11 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 8, "font": {"size": 13}}, **plain, **settings}
 
 
+def rows_axis(highest: int, ticks: int, **settings: Any) -> dict[str, Any]:
+    """With at most `ticks` ticks, and none between two whole numbers."""
+    return axis("Rows", nticks=min(ticks, int(highest) + 1), tickformat="~s", **settings)
+
+
 def figure(traces: list[Any], **layout: Any) -> go.Figure:
     """With no template: importing Streamlit swaps Plotly's default for one of placeholder colours."""
     plain = {

@@ -16,6 +16,8 @@ from evaldial_app.cache import cached
 from evaldial_app.options import Binned
 
 _CHANCE_LEVEL = 0.95
+_MOST_HIDDEN_ECE = 0.1
+"""Where chance alone could give more, an ECE within the noise is no sign of calibration."""
 
 
 class Diagram(NamedTuple):
@@ -111,7 +113,8 @@ def _diagram(model: Model, options: Binned) -> Diagram:
     if table.ece > noise.upper:
         finding = f"is {lean or 'over-confident in places and under-confident in others'}: {ece} is above {floor}."
     else:
-        seeming = f"looks {lean}, but that may be chance" if lean else "looks calibrated"
+        otherwise = "looks calibrated" if noise.upper <= _MOST_HIDDEN_ECE else "has too few rows in its bins to judge"
+        seeming = f"looks {lean}, but that may be chance" if lean else otherwise
         finding = f"{seeming}: {ece} is not clearly above {floor}."
     return Diagram(kind, table, noise, table.ece_interval(options.level), options.level, finding)
 
