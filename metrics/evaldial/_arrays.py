@@ -1,6 +1,7 @@
 """Lists, numpy arrays, pandas objects and torch tensors in; checked numpy arrays out."""
 
 import sys
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -94,6 +95,11 @@ def float_type_of(values: ArrayLike) -> str:
     dtype = values.dtype if is_tensor(values) else as_array(values, "The input").dtype
     name = str(dtype).removeprefix("torch.")
     return name if name in ("bfloat16", "float16", "float32") else "float64"
+
+
+def column_sums(parts: Iterable[Iterable[NDArray[Any]]]) -> list[NDArray[Any]]:
+    """The sum of each part's first array, that of the second, and so on. Each keeps its type."""
+    return [np.sum(column, axis=0) for column in zip(*parts, strict=True)]
 
 
 def round_to(values: ArrayLike, float_type: str) -> Floats:

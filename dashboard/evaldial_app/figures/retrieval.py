@@ -62,7 +62,7 @@ def distances(one: Searched, stops: Sequence[int]) -> go.Figure:
     traces = [
         go.Scatter(
             x=shown,
-            y=counts[shown] / max(counts.sum(), 1),
+            y=counts[shown] / max(int(counts.sum()), 1),
             customdata=counts[shown].astype(float),
             name=name,
             mode="lines",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 
-from evaldial._arrays import ArrayLike, Bools, Floats, Ints, check_count, check_fraction, round_to
+from evaldial._arrays import ArrayLike, Bools, Floats, Ints, check_count, check_fraction, column_sums, round_to
 from evaldial._binomial import clopper_pearson
 from evaldial._inference import Interval
 from evaldial._jit import Kernel, in_blocks
@@ -173,7 +173,7 @@ def reliability(
         return Reliability(edges, *torch_rows.bins(rows.confidence, rows.correct, lows, rows.device))
     bin_rows = _bin_rows.over(len(rows.correct))
     parts = in_blocks(lambda block: bin_rows(rows.confidence[block], rows.correct[block], lows), len(rows.correct))
-    return Reliability(edges, *(np.sum(column, axis=0) for column in zip(*parts, strict=True)))
+    return Reliability(edges, *column_sums(parts))
 
 
 def _equal_width_edges(bins: int) -> Floats:

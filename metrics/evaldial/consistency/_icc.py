@@ -92,7 +92,7 @@ class Consistency:
     @property
     def mean(self) -> float:
         """The mean of the scenario means, so that each scenario weighs the same."""
-        return ratio(self.trials.means.sum(), self.n_scenarios, NO_SCORE)
+        return ratio(float(self.trials.means.sum()), self.n_scenarios, NO_SCORE)
 
     @property
     def standard_error(self) -> float:
@@ -168,7 +168,7 @@ class Consistency:
 
     def _mean_over_repeated(self, values: Floats) -> float:
         repeated = values[self.trials.counts > 1]
-        return ratio(repeated.sum(), len(repeated), NO_REPEAT if self.n_scenarios else NO_SCORE)
+        return ratio(float(repeated.sum()), len(repeated), NO_REPEAT if self.n_scenarios else NO_SCORE)
 
 
 def icc(

@@ -63,4 +63,5 @@ class PassRates:
 def _all_among(hits: Ints, trials: Ints, most: int) -> Floats:
     """For k = 1..most, the chance that k trials drawn without replacement are all hits."""
     drawn = np.arange(most)
-    return np.cumprod(np.maximum(hits[:, None] - drawn, 0) / (trials[:, None] - drawn), axis=1)
+    chances: Floats = np.maximum(hits[:, None] - drawn, 0) / (trials[:, None] - drawn)
+    return chances.cumprod(axis=1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from evaldial._arrays import Floats, Ints, check_count, check_fraction
+from evaldial._arrays import Floats, Ints, check_count, check_fraction, column_sums
 from evaldial._codes import row_blocks
 from evaldial._undefined import Undefined, ratio
 from evaldial.retrieval._histograms import Histograms
@@ -143,7 +143,7 @@ class RadiusCurve:
             shares = hits / np.maximum(results, 1), hits / np.maximum(wanted, 1)
             columns = results, hits, results == 0, (results > 0) & (wanted > 0), *shares
             parts.append([column.sum(axis=0) for column in columns])
-        return _Balls(*(np.sum(sums, axis=0) for sums in zip(*parts, strict=True)))
+        return _Balls(*column_sums(parts))
 
     def _checked(self, radius: int) -> int:
         check_count(radius, "The radius", least=0)

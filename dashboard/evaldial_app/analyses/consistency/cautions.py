@@ -80,7 +80,7 @@ def _shapes(study: Study) -> Iterator[Notice]:
     if names := those(lambda agent: _is_lopsided(agent.result)):
         text = f"{names}: with a pass rate so near 0 or 1, the ICC's interval covers nearer 85% than 95%."
         yield Notice(text, warning=True)
-    if names := those(lambda agent: agent.result.trials.counts.min() < agent.result.trials.counts.max()):
+    if names := those(lambda agent: bool(agent.result.trials.counts.min() < agent.result.trials.counts.max())):
         yield Notice(
             f"{names}: the scenarios have unequal numbers of trials, and all are used. A tool that cuts each to the "
             "fewest, as ITBench's script does, gives other figures.",

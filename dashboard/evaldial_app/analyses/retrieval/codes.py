@@ -48,7 +48,8 @@ def balance(one: Searched) -> dict[str, Floats]:
 def balance_sentence(one: Searched) -> str:
     shares = balance(one)["document_share"]
     rarer = np.minimum(shares, 1 - shares)
-    span = f"Each bit of {one.name} is set in {percent(shares.min())} to {percent(shares.max())} of the documents."
+    least, most = percent(float(shares.min())), percent(float(shares.max()))
+    span = f"Each bit of {one.name} is set in {least} to {most} of the documents."
     if not (lopsided := int(np.count_nonzero(rarer < _LOPSIDED))):
         return f"{span} A bit tells the most at 50%."
     constant = f", and {np.count_nonzero(rarer == 0):,} in all" if (rarer == 0).any() else ""

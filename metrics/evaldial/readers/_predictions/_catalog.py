@@ -117,7 +117,7 @@ class Catalog:
         except InputError:
             return False
         present = values[~np.isnan(values) & (values != 0.5)]
-        return len(present) > 0 and np.isin(present, (-1, 0, 1)).mean() >= 0.9
+        return len(present) > 0 and bool(np.isin(present, (-1, 0, 1)).mean() >= 0.9)
 
     def _named(self, vocabulary: frozenset[str]) -> list[str]:
         return [column for column in self.plain if vocabulary & set(words(column))]
@@ -140,7 +140,7 @@ class Catalog:
         values = self.numbers(column)
         values = values[np.isfinite(values)]
         inside = (values >= 0) & (values <= 1.001)
-        return self._is_numeric(column) and bool((values * 2 % 1).any()) and inside.mean() > 0.9
+        return self._is_numeric(column) and bool((values * 2 % 1).any() and inside.mean() > 0.9)
 
 
 def _unique(columns: list[str]) -> list[str]:
