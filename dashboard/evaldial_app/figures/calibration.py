@@ -43,7 +43,7 @@ def reliability(tables: Mapping[Model, Reliability], focus: Model, kind: str) ->
         traces,
         xaxis=style.axis(f"{stated} ({kind})", range=[0, 1], anchor="y2"),
         yaxis=style.axis(observed, range=[-0.02, 1.02], domain=[0.22, 1], tickformat=".0%"),
-        yaxis2=style.rows_axis(tables[focus].count.max(), 3, domain=[0, 0.15]),
+        yaxis2=style.rows_axis(tables[focus].count, 3, domain=[0, 0.15]),
         shapes=[style.guide((0, 1), (0, 1))],
     )
 

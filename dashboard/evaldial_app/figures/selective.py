@@ -112,7 +112,7 @@ def confidences(histogram: Histogram) -> go.Figure:
             ticktext=[edges[tick] for tick in ticks],
             showgrid=False,
         ),
-        yaxis=style.rows_axis((histogram.wrong + histogram.right).max(), 7),
+        yaxis=style.rows_axis(histogram.wrong + histogram.right, 7),
     )
 
 

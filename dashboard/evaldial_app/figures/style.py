@@ -4,6 +4,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from evaldial._arrays import Ints
+
 # From Okabe and Ito's and Paul Tol's colour-blind safe sets: those that show on white and on black.
 _COLOURS = ("#0F7FC4", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#999933", "#AA4499")
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -39,9 +41,9 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 8, "font": {"size": 13}}, **plain, **settings}
 
 
-def rows_axis(highest: int, ticks: int, **settings: Any) -> dict[str, Any]:
+def rows_axis(counts: Ints, ticks: int, **settings: Any) -> dict[str, Any]:
     """With at most `ticks` ticks, and none between two whole numbers."""
-    return axis("Rows", nticks=min(ticks, int(highest) + 1), tickformat="~s", **settings)
+    return axis("Rows", nticks=min(ticks, int(counts.max()) + 1), tickformat="~s", **settings)
 
 
 def figure(traces: list[Any], **layout: Any) -> go.Figure:
