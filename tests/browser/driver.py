@@ -52,6 +52,14 @@ class Driver:
         field.press("Enter")
         self.idle()
 
+    def unfold(self, label):
+        """Open an expander. While it slides, a button inside may move from under a click."""
+        self.page.get_by_text(label, exact=True).click()
+        self.idle()
+        self.page.wait_for_function(
+            "![...document.querySelectorAll('details')].some(one => one.getAnimations().length)"
+        )
+
     def go_to(self, view):
         self.page.get_by_role("link", name=view).click()
         self.idle()

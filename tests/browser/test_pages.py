@@ -56,7 +56,7 @@ def test_questions_are_asked_in_place_and_a_bad_file_stops_no_other(visit, write
     app.go_to("Calibration")
     app.choose("Scale", "logit")
     expect(app.number("ece")).to_have_text("0.6904")
-    app.page.get_by_text("Columns", exact=True).click()
+    app.unfold("Columns")
     app.choose("Of the file", "run.csv")
     app.choose("Scale", "percent")
     expect(app.number("ece")).to_have_text("0.4900")

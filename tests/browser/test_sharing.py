@@ -68,7 +68,7 @@ def test_the_link_the_report_and_the_command_give_the_pages_figures(visit, query
     app = visit(query.format(ROOT / "sample_data"))
     figures, panel = app.figures(), app.share()
     shutil.copy(app.save("Download the report", panel), report := tmp_path / "report.html")
-    panel.get_by_text("A link for this machine").click()
+    app.unfold("A link for this machine")
     panel.get_by_role("button", name="Store and make a link").click()
     expect(panel).to_contain_text("Keep this one to yourself")
     link, _, command = links(panel)
