@@ -21,11 +21,12 @@ RNG = np.random.default_rng(0)
 STATED = RNG.beta(5, 1.5, 3000).round(3).clip(0.001, 0.999)
 CORRECT = RNG.random(3000) < STATED**2
 FRESH = np.linspace(0.01, 0.99, 50)
+NO_PENALTY = {"alpha": 1e-9} if hasattr(LogisticRegression(), "alpha") else {"C": 1e9}  # Renamed in 1.10.
 
 
 def test_the_maps_are_scikit_learns():
     for method, intercept in (("platt", True), ("temperature", False)):
-        peer = LogisticRegression(C=1e9, tol=1e-10, fit_intercept=intercept).fit(logit(STATED)[:, None], CORRECT)
+        peer = LogisticRegression(**NO_PENALTY, tol=1e-10, fit_intercept=intercept).fit(logit(STATED)[:, None], CORRECT)
         expected = peer.predict_proba(logit(FRESH)[:, None])[:, 1]
         assert recalibrate(STATED, CORRECT, method).map(FRESH) == approx(expected, abs=1e-6)
     peer = IsotonicRegression(out_of_bounds="clip").fit(STATED, CORRECT)
@@ -35,7 +36,7 @@ def test_the_maps_are_scikit_learns():
 def test_pooling_many_confidences_barely_moves_the_fit():
     stated = np.random.default_rng(1).beta(5, 1.5, 200_000)
     correct = np.random.default_rng(2).random(200_000) < stated**2
-    peer = LogisticRegression(C=1e9, tol=1e-10).fit(logit(stated)[:, None], correct)
+    peer = LogisticRegression(**NO_PENALTY, tol=1e-10).fit(logit(stated)[:, None], correct)
     assert recalibrate(stated, correct).map.slope == approx(peer.coef_[0, 0], abs=1e-4)
 
 
