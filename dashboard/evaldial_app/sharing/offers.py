@@ -81,7 +81,7 @@ def of_codes(collection: search.Collection) -> Offer:
     shown = [
         name for name in ("labels", "ids") if any(getattr(one.documents, name) is not None for one in collection.sets)
     ]
-    return Offer(["the codes' bits", "which pairs are relevant"], shown, pack)
+    return Offer(["codes", "relevant pairs"], shown, pack)
 
 
 def _ids(dataset: Dataset, options: ThresholdOptions) -> set[tuple[str, ...]]:
