@@ -73,7 +73,7 @@ class Table:
 
     def brief(self) -> Self:
         """Without a first column that only repeats one model's name."""
-        return parts[0] if len(parts := self.by_subject()) == 1 else self
+        return self.by_subject()[0] if len(set(self.frame.iloc[:, 0])) == 1 else self
 
     def written(self) -> pd.DataFrame:
         rows = (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from evaldial._arrays import ArrayLike, Floats, Ints, check_fraction
+from evaldial._arrays import ArrayLike, Bools, Floats, Ints, check_fraction
 from evaldial._inference import FEWEST_ROWS, Interval, normal_quantile
 from evaldial._jit import Kernel, in_blocks
 from evaldial._tally import Tally, tally
@@ -97,7 +97,12 @@ class RiskCoverage:
         It is read off this sample, so on fresh data it falls short of the target about half the time.
         """
         check_fraction(target, "The target precision", allow_one=True)
-        reaches = (self.precision >= target)[::-1]  # Precision is not monotone: no bisection.
+        acted, errors = self.tally.rows_from[:-1], self.tally.errors_from[:-1]
+
+        def reached(block: slice) -> Bools:  # Precision is not monotone: no bisection.
+            return (acted[block] - errors[block]) / acted[block] >= target
+
+        reaches = np.concatenate(in_blocks(reached, len(acted)))
         return self.at(self.tally.confidence[reaches.argmax()]) if reaches.any() else None
 
     def cheapest(self, error: float, abstention: float) -> OperatingPoint:
