@@ -1,4 +1,4 @@
-"""The time and the peak memory of whole commands, at 1M and at 10M rows. It needs 8 GB of memory."""
+"""The time and the peak memory of whole commands, at 1M and at 10M rows."""
 
 import os
 import subprocess

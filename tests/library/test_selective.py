@@ -48,6 +48,7 @@ def test_precision_is_undefined_when_nothing_is_answered():
         ([0.999, 0.998, 0.992, 0.991], [1, 1, 0, 0], 0.95, 0.998, 0.5),
         ([5, 4, 3, 2, 1], [0, 1, 1, 1, 0], 0.75, 2, 0.8),  # Precision dips, then recovers.
         (range(20), [0] + [1] * 19, 0.95, 0, 1),  # Exactly on the target.
+        (range(60), [0] * 40 + [1] * 20, 0.8, 35, 25 / 60),  # In a later block.
     ],
 )
 def test_the_threshold_for_a_target(confidence, correct, target, threshold, coverage):
