@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from evaldial._arrays import ArrayLike, Bools, Floats, Ints, check_fraction
+from evaldial._arrays import ArrayLike, Floats, Ints, check_fraction
 from evaldial._inference import FEWEST_ROWS, Interval, normal_quantile
 from evaldial._jit import Kernel, in_blocks
 from evaldial._tally import Tally, tally
@@ -77,8 +77,7 @@ class RiskCoverage:
 
     @property
     def precision(self) -> Floats:
-        acted = self.tally.rows_from[-2::-1]
-        return (acted - self.tally.errors_from[-2::-1]) / acted
+        return self._precision_in(slice(None, None, -1))
 
     @property
     def risk(self) -> Floats:
@@ -97,12 +96,8 @@ class RiskCoverage:
         It is read off this sample, so on fresh data it falls short of the target about half the time.
         """
         check_fraction(target, "The target precision", allow_one=True)
-        acted, errors = self.tally.rows_from[:-1], self.tally.errors_from[:-1]
-
-        def reached(block: slice) -> Bools:  # Precision is not monotone: no bisection.
-            return (acted[block] - errors[block]) / acted[block] >= target
-
-        reaches = np.concatenate(in_blocks(reached, len(acted)))
+        parts = in_blocks(lambda block: self._precision_in(block) >= target, len(self.tally.confidence))
+        reaches = np.concatenate(parts)  # Precision is not monotone: no bisection.
         return self.at(self.tally.confidence[reaches.argmax()]) if reaches.any() else None
 
     def cheapest(self, error: float, abstention: float) -> OperatingPoint:
@@ -134,6 +129,11 @@ class RiskCoverage:
     @property
     def _n_right(self) -> int:
         return self.tally.n_answered - int(self.tally.errors_from[0])
+
+    def _precision_in(self, block: slice) -> Floats:
+        """At the thresholds `tally.confidence[block]`."""
+        acted = self.tally.rows_from[:-1][block]
+        return (acted - self.tally.errors_from[:-1][block]) / acted
 
 
 def risk_coverage(
