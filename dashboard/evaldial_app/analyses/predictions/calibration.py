@@ -110,12 +110,15 @@ def _diagram(model: Model, options: Binned) -> Diagram:
     noise = table.noise_floor(_CHANCE_LEVEL)
     ece, floor = f"its ECE of {decimal(table.ece)}", f"the noise floor of {decimal(noise.mean)}"
     lean = _lean(model, table, kind)
+    within_noise = f"{ece} is not clearly above {floor}"
     if table.ece > noise.upper:
         finding = f"is {lean or 'over-confident in places and under-confident in others'}: {ece} is above {floor}."
+    elif lean:
+        finding = f"looks {lean}, but that may be chance: {within_noise}."
+    elif noise.upper <= _MOST_HIDDEN_ECE:
+        finding = f"looks calibrated: {within_noise}."
     else:
-        otherwise = "looks calibrated" if noise.upper <= _MOST_HIDDEN_ECE else "has too few rows in its bins to judge"
-        seeming = f"looks {lean}, but that may be chance" if lean else otherwise
-        finding = f"{seeming}: {ece} is not clearly above {floor}."
+        finding = f"has too few rows in its bins to judge: {within_noise}."
     return Diagram(kind, table, noise, table.ece_interval(options.level), options.level, finding)
 
 
