@@ -7,6 +7,7 @@ The most used names are here, and these packages have the rest:
     evaldial.consistency: does an agent score the same when it is run again?
     evaldial.retrieval: how well do binary codes retrieve?
     evaldial.decisions: comparing models, slices and policies.
+    evaldial.readers: files and frames, read into arrays.
 """
 
 from evaldial._core.data.probability import fold
@@ -14,6 +15,7 @@ from evaldial._core.limits import Limits, check_limit, limits, set_limits
 from evaldial._core.statistics.inference import Interval
 from evaldial._core.statistics.tally import Tally, tally
 from evaldial._core.statistics.undefined import Undefined
+from evaldial._show import show
 from evaldial.calibration import (
     BrierScore,
     Recalibration,
@@ -81,6 +83,7 @@ __all__ = [
     "reliability",
     "risk_coverage",
     "set_limits",
+    "show",
     "slices",
     "smooth_ece",
     "tally",

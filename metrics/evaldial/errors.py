@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evaldial.phrases import listed
+
 
 class EvaldialError(Exception):
     """The base of every error that evaldial raises on purpose.
@@ -67,6 +69,16 @@ class ChoiceError(InputError):
         super().__init__(message)
         self.choices = {option: tuple(values) for option, values in (choices or {}).items()}
         self.readings = tuple(readings)
+        if lines := self._ways_on():  # A traceback shows these, and `str` does not.
+            self.add_note("\n".join(lines))
+
+    def _ways_on(self) -> list[str]:
+        if not self.readings:
+            choices = {option: values for option, values in self.choices.items() if values}
+            return [f"Pass {option}= as one of: {listed(values, 20)}." for option, values in choices.items()]
+        calls = (", ".join(f"{name}={value!r}" for name, value in own.options.items()) for own in self.readings)
+        lines = (f"  {call}  # {own.text}".removesuffix("  # ") for call, own in zip(calls, self.readings, strict=True))
+        return ["Call again with one of these, the likeliest first:", *lines]
 
 
 class InputTypeError(InputError, TypeError):

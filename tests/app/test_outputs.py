@@ -37,10 +37,10 @@ def folder(tmp_path, monkeypatch):
         ("calibration run.csv --save-recalibrated twin.csv", "is being read"),
         ("retrieval --documents hashes --report hashes", "is being read"),
         ("selective run.csv --save-policy out --report ./out", "two outputs"),
-        *(
-            (f"report run.csv -o r.{suffix}", "what is written is HTML")
-            for suffix in ("docx", "PNG", "svg", "md", "pdf")
-        ),
+        *((f"report run.csv -o r.{suffix}", "or end it in one of .md, .png") for suffix in ("docx", "JPG", "eps")),
+        ("report run.csv -o r.md --figure 2", "One chart is written as .png"),
+        ("report run.csv -o r.svg --figure 9", "Risk against coverage"),
+        ("selective run.csv --figure 2", "Name that file too"),
         ("selective run.csv --report r.json", "Name it r.html"),
         ("calibration run.csv --save-recalibrated r.parquet", "what is written is CSV"),
         ("consistency runs --output-json r.csv", "what is written is JSON"),

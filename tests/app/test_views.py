@@ -20,7 +20,8 @@ from evaldial_app.core.bundled import SAMPLE_FOLDER
 from evaldial_app.core.table import Table
 from evaldial_app.core.view import unwatched
 from evaldial_app.shells.command import PLAN_FILE, command_for, flags_of
-from evaldial_app.shells.report.render import render
+from evaldial_app.shells.report.contents import Report
+from evaldial_app.shells.report.html import to_html
 from evaldial_app.views import REGISTRY, view_named
 from tests.app.shells import request_for
 
@@ -190,7 +191,7 @@ def test_the_command_of_a_page_prints_its_figures_as_text_and_as_json(run, run_j
 def test_the_report_has_every_section_whichever_is_open(run, name):
     page = Page(name, **OPTIONS[name])
     assert report_of(run, *page.command(page.view.sections[0])) == report_of(run, *page.command(page.view.sections[-1]))
-    text = html.unescape(without_code(render(page.view, page.request, page.results, page.options).decode()))
+    text = html.unescape(without_code(to_html(Report(page.view, page.request, page.results, page.options)).decode()))
     assert page.verdict in text
     for section in page.view.sections:
         assert (f"<h2>{section.title}</h2>" in text) == section.in_report

@@ -126,12 +126,13 @@ def titled(names: Iterable[str]) -> dict[str, str]:
 
 def to_json(value: Any) -> str:
     """`value` as strict JSON, in which whatever is absent or not finite is null."""
-    return json.dumps(_strict(value), allow_nan=False, indent=2, default=str)
+    return json.dumps(plain_json(value), allow_nan=False, indent=2, default=str)
 
 
-def _strict(value: Any) -> Any:
+def plain_json(value: Any) -> Any:
+    """`value` in dicts and lists, with None for whatever is absent or not finite."""
     if isinstance(value, Mapping):
-        return {key: _strict(item) for key, item in value.items()}
+        return {key: plain_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
+        return [plain_json(item) for item in value]
     return None if isinstance(value, Absent) or (isinstance(value, float) and not math.isfinite(value)) else value

@@ -36,8 +36,8 @@ def html(text: str) -> str:
 
 
 def plotly(text: str) -> str:
-    """Escape text for names, titles, ticks and hover text, where Plotly reads tags, entities and %{fields}."""
-    return _html.escape(text, quote=False).replace("%{", "&#37;{")
+    """Escape text for names, titles, ticks and hover text, where Plotly reads tags, entities, %{fields} and $TeX$."""
+    return _html.escape(text, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 
 def terminal(text: str) -> str:

@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeAlias, TypeVar, get_type_hints
 
 from evaldial import InputError
-from evaldial.readers import Kind, Notice, Plan, Source, named_apart, open_path
+from evaldial.readers import Kind, Notice, Plan, Source, open_all
 from evaldial_app.core.bundle import Bundle
 from evaldial_app.core.cache import digest_of
 from evaldial_app.core.files import Opened
@@ -149,11 +148,11 @@ class Input(ABC, Generic[_Data]):
         hints = get_type_hints(self.choices)
         return {field.name: plain_type(hints[field.name]) for field in fields(self.choices)}
 
-    def open(self, paths: Sequence[Path], flags: Mapping[str, Any]) -> Request:
-        """Open the paths of a command. `flags` are those of its choices and `path_flags` that were given."""
+    def open(self, paths: Sequence[Any], flags: Mapping[str, Any]) -> Request:
+        """Open paths, or data in memory. `flags` are those of its choices and `path_flags` that were given."""
         if not paths:
             raise InputError(f"Name at least one file or folder of {self.kind}.")
-        return Request(tuple(named_apart(list(map(open_path, paths)))), self.choices(**flags))
+        return Request(tuple(open_all(paths)), self.choices(**flags))
 
     def baseline_of(self, items: Sequence[Opened], request: Request) -> Request:
         """The request that reads `items` as the files of `request` are read."""

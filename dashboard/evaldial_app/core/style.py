@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 # From Okabe and Ito's and Paul Tol's colour-blind safe sets: those that show on white and on black.
-_COLOURS = ("#0F7FC4", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#999933", "#AA4499")
+COLOURS = ("#0F7FC4", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#999933", "#AA4499")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
 NEUTRAL = "#8A94A0"
@@ -19,12 +20,12 @@ KEY = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": Fal
 
 
 def colour(place: int) -> str:
-    return _COLOURS[place % len(_COLOURS)]
+    return COLOURS[place % len(COLOURS)]
 
 
 def dash(place: int) -> str:
     """The dash of a model's line, which tells it apart once the palette's colours are used up."""
-    return _DASHES[place // len(_COLOURS) % len(_DASHES)]
+    return _DASHES[place // len(COLOURS) % len(_DASHES)]
 
 
 def line(place: int, *, focus: bool) -> dict[str, Any]:
@@ -64,6 +65,14 @@ def figure(traces: list[Any], **layout: Any) -> go.Figure:
         "font": {"size": 12},
     }
     return go.Figure(traces, plain | layout)
+
+
+def data(constants: Mapping[str, Any], **columns: str | int) -> dict[str, Any]:
+    """A trace's `meta`, which says what its chart's CSV file gets from it. A trace without one only decorates.
+
+    Each column is an attribute of the trace, such as "x", or a place in the rows of its `customdata`.
+    """
+    return {"constants": dict(constants), "columns": columns}
 
 
 def guide(x: tuple[float, float], y: tuple[float, float], label: str = "", **settings: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
 from evaldial import ChoiceError
 from evaldial.readers import Notice
 from evaldial_app.core.blocks import Block, Changes, Headline
-from evaldial_app.core.dial.board import Board
+from evaldial_app.core.dial.board import Board, Position
 from evaldial_app.core.input import Data, Input, Request
 from evaldial_app.core.measured import Measured
 from evaldial_app.core.options import ViewOptions
@@ -17,7 +17,7 @@ _Data = TypeVar("_Data", bound=Data)
 _Results = TypeVar("_Results", bound="Results")
 _Options = TypeVar("_Options", bound=ViewOptions)
 
-Format: TypeAlias = Literal["HTML", "JSON", "CSV"]
+Format: TypeAlias = Literal["HTML", "Markdown", "PNG", "SVG", "PDF", "JSON", "CSV"]
 Watcher: TypeAlias = Callable[[str, float], object]
 """A callback that is told what is being done, and the share of all the work that is done. It raises to stop it."""
 
@@ -93,7 +93,7 @@ class Dial(Generic[_Results, _Options]):
     """
 
     option: str
-    board: Callable[[_Results, _Options], tuple[Board, float | tuple[float, float]]]
+    board: Callable[[_Results, _Options], tuple[Board, Position]]
     on_click: Callable[[_Results, _Options, float], tuple[Changes, str]] | None = None
     second_option: str | None = None
 

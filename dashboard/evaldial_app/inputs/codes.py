@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -104,7 +103,7 @@ class CodeFiles(Input[CodeCollection]):
     terms = _TERMS
     shared_choices = tuple(_TERMS)
 
-    def open(self, paths: Sequence[Path], flags: Mapping[str, Any]) -> Request:
+    def open(self, paths: Sequence[Any], flags: Mapping[str, Any]) -> Request:
         items, roles = open_code_files(paths, **flags)
         return Request(tuple(items), roles)
 

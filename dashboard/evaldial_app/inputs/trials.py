@@ -118,8 +118,9 @@ class TrialFiles(Input[Roster]):
     by_file_key = "trial_columns"
     takes_scheduler = False
 
-    def open(self, paths: Sequence[Path], flags: Mapping[str, Any]) -> Request:
-        for path in (path for path in paths if not (path.expanduser().exists() or str(path) == "-")):
+    def open(self, paths: Sequence[Any], flags: Mapping[str, Any]) -> Request:
+        named = (path for path in paths if isinstance(path, Path) and str(path) != "-")
+        for path in (path for path in named if not path.expanduser().exists()):
             above = next(folder for folder in (*path.parents, Path()) if folder.is_dir())
             entries = sorted(entry.name for entry in above.iterdir() if not entry.name.startswith("."))
             contents = listed(entries, 20) or "nothing"

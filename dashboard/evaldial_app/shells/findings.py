@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from evaldial import InputError
 from evaldial.readers import Notice
-from evaldial_app.core.blocks import Figure, Headline, Text, Values
+from evaldial_app.core.blocks import Figure, Headline, Row, Text, Values
 from evaldial_app.core.options import ViewOptions
 from evaldial_app.core.table import Table
 from evaldial_app.core.view import AnyView, Dial, Results, Section, Watcher, unwatched
@@ -60,6 +60,21 @@ def findings_of(
             parts.append(Part(section.title, printed, dial))
     headlines = list(view.headlines(results, options))
     return Findings(headlines, parts, list(by_subject.values()), list(dict.fromkeys(notices)))
+
+
+def banner_of(view: AnyView, results: Results, options: ViewOptions) -> list[str]:
+    """The sentences that stand above the dial."""
+    return [f"{own.text}." if own.tone == "badge" else own.text for own in _banner(view, results, options)]
+
+
+def scope_of(view: AnyView, results: Results, options: ViewOptions) -> str:
+    """Which rows the view is cut down to, if it is."""
+    return " ".join(f"{own.text}." for own in _banner(view, results, options) if own.tone == "badge")
+
+
+def _banner(view: AnyView, results: Results, options: ViewOptions) -> list[Text]:
+    rows = (block.items if isinstance(block, Row) else [block] for block in view.banner(results, options))
+    return [block for row in rows for block in row if isinstance(block, Text) and block.tone != "hint"]
 
 
 def _is_printed(block: Text | Table | Figure) -> bool:

@@ -1,12 +1,13 @@
 """The Brier score and its CORP split."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints
 from evaldial._core.data.rows import checked_rows
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.tally import Tally, tally_rows
 from evaldial.calibration._checks import check_probabilities
 
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True)
-class BrierScore:
+@dataclass(frozen=True, repr=False)
+class BrierScore(Plotted):
     """The Brier score and its parts: `score` = `miscalibration` - `discrimination` + `uncertainty`.
 
     Attributes:
@@ -61,6 +62,9 @@ class BrierScore:
         import pandas as pd
 
         return pd.DataFrame([asdict(self)])
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("score", "miscalibration", "discrimination", "uncertainty")
 
 
 def brier_score(

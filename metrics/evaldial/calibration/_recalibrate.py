@@ -9,6 +9,7 @@ import numpy as np
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, as_vector, check_count, refuse
 from evaldial._core.data.rows import Rows, checked_rows
 from evaldial._core.data.sampling import Sampling
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import FEWEST_ROWS
 from evaldial._core.statistics.sample import Sample
 from evaldial._core.statistics.tally import Tally, tally, tally_rows
@@ -25,8 +26,8 @@ _MOST_GROUPS = 50_000
 _FEWEST_OF_EACH = 5
 
 
-@dataclass(frozen=True, eq=False)
-class Recalibration:
+@dataclass(frozen=True, eq=False, repr=False)
+class Recalibration(Plotted):
     """A fitted recalibration map, and how well it does on rows that it has not seen. `recalibrate` makes one.
 
     Attributes:
@@ -88,6 +89,10 @@ class Recalibration:
             for tallied in tallies.values()
         ]
         return pd.DataFrame(rows, list(tallies), ["ece", "brier"])
+
+    def _summary(self) -> dict[str, Any]:
+        before, held_out = (Reliability.from_tally(own).ece for own in (self.before, self.held_out))
+        return {"method": self.map.method, "n": self.before.n, "ece_before": before, "ece_held_out": held_out}
 
 
 def recalibrate(

@@ -1,7 +1,7 @@
 """The reliability table, and the binned calibration errors that follow from it."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from evaldial._core.data.arrays import (
     round_to,
 )
 from evaldial._core.data.rows import Rows, checked_rows
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import Interval
 from evaldial._core.statistics.tally import Tally, tally_rows
 from evaldial.calibration._checks import check_probabilities
@@ -48,8 +49,8 @@ class NoiseFloor(NamedTuple):
     upper: float
 
 
-@dataclass(frozen=True, eq=False)
-class Reliability:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reliability(Plotted):
     """A table of confidence against accuracy, bin by bin. `reliability` makes one.
 
     The attributes count each row once. Where the rows have weights, the means and the errors are weighted.
@@ -205,6 +206,9 @@ class Reliability:
 
     def _per_row(self, sums: Floats | Ints) -> Floats:
         return np.asarray(sums / np.where(self.count > 0, bins_of(self).mass, np.nan))
+
+    def _summary(self) -> dict[str, Any]:
+        return {"n": self.n, "bins": len(self.count), **self._attributes("ece", "mce", "bias")}
 
 
 def bins_of(table: Reliability) -> Bins:

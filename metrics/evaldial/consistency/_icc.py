@@ -4,12 +4,13 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from evaldial._core.compute.device import ROW_SECONDS, resolve_device
 from evaldial._core.data.arrays import ArrayLike, Bools, Floats, check_count, check_fraction
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import Interval
 from evaldial._core.statistics.share import Share
 from evaldial._core.statistics.undefined import Undefined, ratio
@@ -32,8 +33,8 @@ FLAKY_THRESHOLD = 0.3
 """By default a scenario is flaky above a standard deviation of this share of the `score_scale`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Consistency:
+@dataclass(frozen=True, eq=False, repr=False)
+class Consistency(Plotted):
     """How consistently an agent scores over repeated trials. `icc` makes one.
 
     A figure that does not exist is `Undefined`, with its reason. `dataclasses.replace` changes a setting without going
@@ -258,6 +259,9 @@ class Consistency:
     def _mean_over_repeated(self, values: Floats) -> float:
         repeated = values[self.trials.counts > 1]
         return ratio(float(repeated.sum()), len(repeated), NO_REPEAT if self.n_scenarios else NO_SCORE)
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("n_scenarios", "n_trials", "mean", "icc", "n_flaky_scenarios", "flaky_scenarios")
 
 
 def icc(

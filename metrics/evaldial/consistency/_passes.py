@@ -1,11 +1,12 @@
 """pass^k and pass@k: the chance that all of k trials pass, and that any does."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from evaldial._core.data.arrays import Floats, Ints, check_count, check_fraction, round_to
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.share import Share
 from evaldial._core.statistics.undefined import Undefined
 from evaldial.consistency._anova import NO_ORDER, NO_SCORE
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, eq=False)
-class PassRates:
+@dataclass(frozen=True, eq=False, repr=False)
+class PassRates(Plotted):
     """The chance that all of k trials of a scenario pass, and that any does, averaged over the scenarios.
 
     With c passes in n trials these are C(c,k) / C(n,k) (Yao et al. 2024) and 1 - C(n-c,k) / C(n,k)
@@ -110,6 +111,9 @@ class PassRates:
     def _at(self, rates: Floats, k: int) -> float:
         check_count(k, "k")
         return float(rates[k - 1]) if k <= len(rates) else Undefined(self.limit)
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("pass_hat_k", "pass_at_k")
 
 
 def _all_among(hits: Ints, trials: Ints, most: int) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 
 from evaldial._core.compute.jit import Kernel, in_blocks
 from evaldial._core.data.arrays import Bools, Floats, Ints
+from evaldial._core.display import Summarised
 from evaldial.consistency._scores import Scores
 from evaldial.errors import InputError
 
@@ -29,8 +30,8 @@ class TwoWay(NamedTuple):
     residual: float
 
 
-@dataclass(frozen=True, eq=False)
-class Trials:
+@dataclass(frozen=True, eq=False, repr=False)
+class Trials(Summarised):
     """An agent's scores, grouped by scenario. `Consistency.trials` holds one.
 
     Attributes:
@@ -121,6 +122,9 @@ class Trials:
             Each scenario's number of flags that are set.
         """
         return np.add.reduceat(marked, self.starts[:-1], dtype=np.int64)
+
+    def _summary(self) -> dict[str, Any]:
+        return {"n_scenarios": len(self.scenarios), "n_scores": len(self.scores), "n_missing": self.n_missing}
 
 
 def as_categories(trials: Trials) -> Trials:

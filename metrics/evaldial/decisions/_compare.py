@@ -11,6 +11,7 @@ import numpy as np
 from evaldial._core.data.arrays import ArrayLike, Floats, check_fraction, round_to
 from evaldial._core.data.rows import AllRows, Rows, all_rows
 from evaldial._core.data.sampling import Sampling
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import FEWEST_ROWS, Interval, normal_quantile, unit_of, widening
 from evaldial._core.statistics.undefined import Undefined
 from evaldial.calibration import Binning, Reliability
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, eq=False)
-class ModelComparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelComparison(Plotted):
     """Two models on the same rows, with a `Difference` for each figure. `compare_models` makes one.
 
     Attributes:
@@ -223,6 +224,9 @@ class ModelComparison:
     @property
     def _too_few(self) -> Interval:
         return Interval.undefined(f"needs {FEWEST_ROWS} {unit_of(self._sampling)}")
+
+    def _summary(self) -> dict[str, Any]:
+        return {"n": self.n, "aurc": [curve.aurc for curve in self.curves], "better_by_aurc": self.aurc.better}
 
 
 def compare_models(

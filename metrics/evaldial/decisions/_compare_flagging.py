@@ -8,11 +8,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from evaldial._core.data.arrays import ArrayLike, Bools, Floats, check_fraction
 from evaldial._core.data.rows import AllRows
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import Interval, normal_quantile, unit_of, widening
 from evaldial.decisions._difference import Difference
 from evaldial.errors import InputError
@@ -31,8 +33,8 @@ from evaldial.flagging._point import share_of
 from evaldial.flagging._rows import as_risk, risk_rows
 
 
-@dataclass(frozen=True, eq=False)
-class FlaggingComparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class FlaggingComparison(Plotted):
     """Two flagging scores on the same rows, with a `Difference` for each figure. `compare_flagging` makes one.
 
     Attributes:
@@ -120,6 +122,10 @@ class FlaggingComparison:
         error = math.sqrt(variance + 2 * unseen_variance(fewest_rows)) * widening(sampling, self.level)
         below, above = (math.hypot(normal_quantile((1 + self.level) / 2) * error, loss) for loss in losses)
         return Interval(max(difference - below, -1.0), min(difference + above, 1.0))
+
+    def _summary(self) -> dict[str, Any]:
+        figure = self.average_precision
+        return {"n": self.n, "average_precision": [figure.first, figure.second], "better": figure.better}
 
 
 def compare_flagging(

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, check_fraction
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.share import Share
 from evaldial.decisions._groups import tallies_by, worst_first
 from evaldial.flagging import FlaggingPoint, PrecisionRecall, Target
@@ -39,8 +41,8 @@ class FlaggingSlice:
     misses_target: bool
 
 
-@dataclass(frozen=True, eq=False)
-class FlaggingSlices:
+@dataclass(frozen=True, eq=False, repr=False)
+class FlaggingSlices(Plotted):
     """Rows split into slices, to see where one flagging threshold does worst. `flagging_slices` makes one.
 
     Attributes:
@@ -107,6 +109,9 @@ class FlaggingSlices:
         return FlaggingSlice(
             name, point, getattr(point, target.figure) if np.isnan(p) else float(p), bool(p <= 1 - level)
         )
+
+    def _summary(self) -> dict[str, Any]:
+        return {"names": list(self.curves), "n": [curve.n for curve in self.curves.values()]}
 
 
 def flagging_slices(

@@ -8,6 +8,7 @@ import numpy as np
 
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, check_fraction
 from evaldial._core.data.rows import all_rows
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.share import Share
 from evaldial._core.statistics.tally import Tally, precision_at
 from evaldial._core.statistics.undefined import Undefined
@@ -45,8 +46,8 @@ class Slice:
     is_under: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Slices:
+@dataclass(frozen=True, eq=False, repr=False)
+class Slices(Plotted):
     """Rows split into slices, to see where one threshold does worst. `slices` makes one.
 
     Attributes:
@@ -153,6 +154,9 @@ class Slices:
         name = list(self.tallies)[place]
         (point,) = points_at(self.tallies[name], [threshold])
         return Slice(name, point, float(p) if point.n_acted else point.precision, bool(p <= 1 - level))
+
+    def _summary(self) -> dict[str, Any]:
+        return {"names": list(self.tallies), "n": [own.n for own in self.tallies.values()]}
 
 
 def slices(

@@ -1,9 +1,10 @@
 """Two thresholds: flag beyond one, pass short of the other, and review what lies between."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from evaldial._core.data.arrays import ArrayLike, check_fraction
+from evaldial._core.display import Plotted
 from evaldial.errors import InputError
 from evaldial.flagging._certify import FlaggingCertificate
 from evaldial.flagging._curve import PrecisionRecall, precision_recall
@@ -11,8 +12,8 @@ from evaldial.flagging._point import FlaggingPoint
 from evaldial.flagging._target import Target
 
 
-@dataclass(frozen=True, eq=False)
-class ReviewBand:
+@dataclass(frozen=True, eq=False, repr=False)
+class ReviewBand(Plotted):
     """A band of scores that go to review, with a guarantee on each side. `certify_band` makes one.
 
     Attributes:
@@ -81,6 +82,9 @@ class ReviewBand:
     def review_share(self) -> float | None:
         """The share of these rows that goes to review. None unless both sides are certified."""
         return self.points[1].flagged_share - self.points[0].flagged_share if self.points else None
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("level", "threshold", "review_threshold", "review_share")
 
 
 def certify_band(

@@ -15,9 +15,10 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 from evaldial._core.data.arrays import ArrayLike, check_fraction
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.chains import OnLadder, lower_targets, rows_to_certify
 from evaldial.flagging._curve import PrecisionRecall, point_at, precision_recall
 from evaldial.flagging._point import FlaggingPoint
@@ -28,8 +29,8 @@ _USUAL_SHARE = 0.3
 """About the share of the budget with which a chain starts."""
 
 
-@dataclass(frozen=True, eq=False)
-class FlaggingCertificate:
+@dataclass(frozen=True, eq=False, repr=False)
+class FlaggingCertificate(Plotted):
     """A threshold that is guaranteed to meet a target on fresh data, or the finding that there is none.
 
     `certify_flagging` makes one.
@@ -112,6 +113,9 @@ class FlaggingCertificate:
             return None
         fewest = math.ceil(math.log(1 - self.level) / math.log(good_share))
         return int(float(f"{max(fewest / of_class, 1.5) * self.curve.n:.2g}"))
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("target", "level", "threshold")
 
 
 def certify_flagging(

@@ -9,6 +9,7 @@ import numpy as np
 
 from evaldial._core.compute.jit import in_blocks
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, check_fraction
+from evaldial._core.display import Plotted, drawing
 from evaldial._core.statistics.inference import Interval
 from evaldial._core.statistics.tally import Tally
 from evaldial.errors import InputError
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, eq=False)
-class PrecisionRecall:
+@dataclass(frozen=True, eq=False, repr=False)
+class PrecisionRecall(Plotted):
     """A precision-recall curve, with one point per distinct score, and its areas. `precision_recall` makes one.
 
     The `for_` methods read a threshold off these rows, so on fresh data it misses its target about half the time.
@@ -250,6 +251,19 @@ class PrecisionRecall:
         check_fraction(level, "level")
         return area_interval(self.tally, "auroc", self.auroc, level)
 
+    def plot(self, figure: Any = None, *, name: str | None = None, roc: bool = False) -> Any:
+        """Draw precision against recall as an ordinary Plotly figure.
+
+        Args:
+            figure: one that `plot` made with the same `roc`, to add this curve to.
+            name: what the legend calls this curve.
+            roc: whether to draw recall against the false-positive rate instead.
+
+        Returns:
+            A `plotly.graph_objects.Figure`: a new one, or else `figure`.
+        """
+        return drawing("plot")(self, figure, name, roc=roc)
+
     def to_frame(self) -> "pd.DataFrame":
         """A table with a row per distinct score, the riskiest first.
 
@@ -271,6 +285,9 @@ class PrecisionRecall:
 
         most, index = max(in_blocks(best_in, len(self.tally.confidence)))
         return point_at(self, index) if most > 0 else None
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("n", "n_positive", "average_precision", "auroc")
 
 
 def _points(tally: Tally, thresholds: list[float], cuts: Ints) -> list[FlaggingPoint]:

@@ -1,7 +1,7 @@
 """Read files into predictions, scores, trials or codes, with notices of what was chosen or left out.
 
 `read_predictions`, `read_scores`, `read_trials` and `read_codes` each read one kind of file. `propose` shows how files
-would be read.
+would be read. Wherever they take a file, they take data in memory too: see `Source.from_data`.
 
 Type aliases and constants:
     Kind: a kind of result file: "predictions", "scores", "trials" or "codes".
@@ -13,7 +13,7 @@ from evaldial._core.data.probability import Scale
 from evaldial.errors import Reading
 from evaldial.readers._cells import typed_column
 from evaldial.readers._codes import CodeRoles, CodeSet, CodeSets, open_code_files, read_codes, store_codes
-from evaldial.readers._folder import Folder, files_of, named_apart, open_path
+from evaldial.readers._folder import Folder, files_of, named_apart, open_all, open_path
 from evaldial.readers._kinds import kinds_of, prediction_tables
 from evaldial.readers._models._columns import RECALIBRATED_COLUMNS
 from evaldial.readers._models._join import shared_rows
@@ -70,6 +70,7 @@ __all__ = [
     "find_column",
     "kinds_of",
     "named_apart",
+    "open_all",
     "open_code_files",
     "open_path",
     "open_table",

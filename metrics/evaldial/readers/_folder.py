@@ -3,15 +3,16 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
 from evaldial.errors import InputError
-from evaldial.readers._source import Source, SourceLike, expanded, sources_named_apart
+from evaldial.readers._memory import is_by_name, is_pair, is_whole
+from evaldial.readers._source import Source, SourceLike, expanded, is_path, sources_named_apart
 
 MOST_FILES = 100_000
 
@@ -123,7 +124,8 @@ def open_path(path: SourceLike | Folder) -> Opened:
     """Open a path as a file or as a folder, whichever it is.
 
     Args:
-        path: a path, or "-" for standard input. A `Source` or a `Folder` is returned as it is.
+        path: a path, or "-" for standard input. A `Source` or a `Folder` is returned as it is, and data in memory
+            becomes a `Source`.
 
     Returns:
         A `Folder` for a folder, and otherwise a `Source`.
@@ -140,11 +142,46 @@ def open_path(path: SourceLike | Folder) -> Opened:
         ...     print(len(open_path(folder).files), open_path(Path(folder, "a.csv")).name)
         1 a.csv
     """
-    if isinstance(path, Source | Folder):
+    if isinstance(path, Folder):
         return path
-    if os.path.isdir(expanded(path)):  # noqa: PTH112 (Path's version raises on a name that is too long)
+    if is_path(path) and os.path.isdir(expanded(path)):  # noqa: PTH112 (Path's version raises on a long name)
         return Folder.from_path(path)
-    return Source.from_path(path)
+    return Source.of(path)
+
+
+def open_all(items: Sequence[SourceLike | Folder]) -> list[Opened]:
+    """Open files, folders and data in memory, as every reader does, under distinct names.
+
+    Args:
+        items: each what `open_path` takes, a list of those, or a dict of frames by their models' names. A matrix and
+            then a vector are one item: a model's outputs and the true labels.
+
+    Returns:
+        A `Source` or a `Folder` for each.
+
+    Raises:
+        InputError: a path cannot be opened, or an item holds no rows.
+
+    Example:
+        >>> import pandas as pd
+        >>> from evaldial.readers import open_all
+        >>> frame = pd.DataFrame({"confidence": [0.9, 0.6], "correct": [1, 0]})
+        >>> [source.name for source in open_all([frame, {"bert": frame, "roberta": frame}])]
+        ['data', 'bert', 'roberta']
+    """
+    opened: list[Opened] = []
+    for item in [tuple(items)] if is_pair(tuple(items)) else items:
+        if is_by_name(item):
+            opened += [Source.from_data(data, str(name)) for name, data in cast(Mapping[Any, Any], item).items()]
+        elif isinstance(item, list | tuple) and item and all(map(_is_openable, item)):
+            opened += map(open_path, item)
+        else:
+            opened.append(open_path(item))
+    return named_apart(opened)
+
+
+def _is_openable(item: object) -> bool:
+    return isinstance(item, Source | Folder) or is_path(item) or is_whole(item)
 
 
 def named_apart(items: Sequence[Opened]) -> list[Opened]:

@@ -43,6 +43,10 @@ class Notice:
         return self.text
 
 
+def warnings_in(notices: Iterable[Notice]) -> list[str]:
+    return [notice.text for notice in notices if notice.warning]
+
+
 def rows_named(numbers: Any) -> str:
     """Name the first few row numbers for a message, as in "rows 3 and 7"."""
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, 5, quote=False)}"

@@ -4,7 +4,7 @@ from typing import Any
 
 from evaldial.errors import ChoiceError, InputError
 from evaldial.readers._codes import read_codes
-from evaldial.readers._folder import Folder, named_apart, open_path
+from evaldial.readers._folder import Folder, open_all
 from evaldial.readers._kinds import kinds_of, prediction_tables
 from evaldial.readers._plan import Kind, Plan
 from evaldial.readers._predictions import read_predictions
@@ -36,7 +36,7 @@ def propose(*paths: SourceLike | Folder, kind: Kind | None = None, **options: An
         >>> plan.recipes[0].text
         "'task' as the scenario, 'trial' as the trial and 'reward' as the metric"
     """
-    items = named_apart(list(map(open_path, paths)))
+    items = open_all(paths)
     if not items:
         raise InputError("Name at least one file or folder.")
     kind = kind or next((item_kind for kinds in kinds_of(items) for item_kind in kinds), "predictions")

@@ -11,10 +11,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePath
-from typing import BinaryIO, Self, TextIO, TypeAlias
+from typing import Any, BinaryIO, Self, TextIO, TypeAlias, TypeGuard
 
 from evaldial._core.limits import check_limit
 from evaldial.errors import InputError
+from evaldial.readers._memory import encoded
 from evaldial.readers._unpack import decompressed
 
 _Stamp: TypeAlias = tuple[int, int, int, int]
@@ -24,7 +25,7 @@ _MOST_BYTES_HELD = 2**22
 
 @dataclass(frozen=True)
 class Source:
-    """A named file, on disk or in memory. Make one with `from_path` or `from_bytes`.
+    """A named file, on disk or in memory. Make one with `from_path`, `from_bytes` or `from_data`.
 
     Two sources are equal when their names and their contents are, so they can key caches.
 
@@ -45,6 +46,25 @@ class Source:
     digest: str
     path: Path | None = field(default=None, compare=False)
     _content: bytes | mmap.mmap | _Stamp = field(default=b"", compare=False, repr=False)
+    _unwritten_suffix: str = field(default="", compare=False, repr=False)
+
+    @classmethod
+    def from_data(cls, data: Any, name: str = "data") -> Self:
+        """Make a source of data that is in memory. It is a copy, which later changes to `data` do not reach.
+
+        Args:
+            data: a frame of pandas or polars, an Arrow table, a dict of arrays or tensors, an array, a list of records,
+                or a pair of a matrix and its true labels. Arrays are matched by position.
+            name: what messages and plans call it, and its model if it has only one.
+
+        Returns:
+            A source that reads as a file of the same data would.
+
+        Raises:
+            InputError: `data` is none of these, or has columns of one name or rows of different lengths.
+        """
+        suffix, content = encoded(data, name)
+        return replace(cls.from_bytes(name, content), _unwritten_suffix=suffix)
 
     @classmethod
     def from_bytes(cls, name: str, content: bytes) -> Self:
@@ -100,25 +120,30 @@ class Source:
         return cls.from_bytes("stdin", _piped(stream.buffer, "stdin") if stream else b"")
 
     @classmethod
-    def of(cls, source: "SourceLike") -> "Source":
-        """Open a path, unless it is a source already.
+    def of(cls, source: "SourceLike", name: str = "data") -> "Source":
+        """Open a path or data in memory, unless it is a source already.
 
         Args:
-            source: a path, as `from_path` takes it, or a `Source`.
+            source: what `from_path` or `from_data` takes, or a `Source`.
+            name: what to call data in memory.
 
         Returns:
             The source.
         """
-        return source if isinstance(source, Source) else cls.from_path(source)
+        if isinstance(source, Source):
+            return source
+        return cls.from_path(source) if is_path(source) else cls.from_data(source, name)
 
     @property
     def suffix(self) -> str:
-        """The extension in lower case, without that of a compression."""
-        return self._plain_name.suffix.lower()
+        """The extension in lower case, without that of a compression. Data in memory has one for its format."""
+        return self._unwritten_suffix or self._plain_name.suffix.lower()
 
     @property
     def stem(self) -> str:
         """The name without its extensions. A version such as the .5 of `gpt-4.5` is no extension."""
+        if self._unwritten_suffix:
+            return self.name
         name = str(self._plain_name)
         return re.sub(r"(?<=[^/])\.[A-Za-z]\w{0,7}$", "", name)
 
@@ -154,7 +179,12 @@ class Source:
         return content
 
 
-SourceLike: TypeAlias = Source | str | os.PathLike[str]
+SourceLike: TypeAlias = Source | str | os.PathLike[str] | Any
+"""A file, or data in memory, which may be of any library's type."""
+
+
+def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(value, str | os.PathLike)
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:

@@ -11,6 +11,7 @@ import numpy as np
 from evaldial._core.compute.device import PRODUCT_SECONDS, resolve_device
 from evaldial._core.data.arrays import ArrayLike, Ints, check_count
 from evaldial._core.data.relevance import Lists, Relevance
+from evaldial._core.display import Summarised
 from evaldial._core.limits import check_limit
 from evaldial.errors import InputError
 from evaldial.retrieval._batches import Batches
@@ -47,8 +48,8 @@ class Rescored(NamedTuple):
     mean_candidates: float
 
 
-@dataclass(frozen=True, eq=False)
-class EmbeddingSearch:
+@dataclass(frozen=True, eq=False, repr=False)
+class EmbeddingSearch(Summarised):
     """Float embeddings, ready to be searched in each form that an index may keep. `embedding_search` makes one.
 
     Each method makes an exact pass over the documents, in bounded memory. Its `progress` is called with the share that
@@ -237,6 +238,9 @@ class EmbeddingSearch:
             hits=np.diff(hits_so_far[starts], append=hits_so_far[-1]),
         )
         scorer.add(batches.only(batches.hits > 0), np.add.reduceat(gains, starts)[batches.hits > 0])
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("k", "dimensions")
 
 
 def embedding_search(

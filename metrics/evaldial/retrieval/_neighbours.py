@@ -8,6 +8,7 @@ import numpy as np
 from evaldial._core.data.arrays import ArrayLike, Ints, check_count
 from evaldial._core.data.codes import Codes, runs
 from evaldial._core.data.relevance import Lists
+from evaldial._core.display import Plotted
 from evaldial.errors import InputError
 from evaldial.retrieval._histograms import Progress
 from evaldial.retrieval._search import both_sides, excluded_of
@@ -34,8 +35,8 @@ class Pairs(NamedTuple):
     second: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbours:
+@dataclass(frozen=True, eq=False, repr=False)
+class Neighbours(Plotted):
     """Which codes lie near each other, at every radius. `hamming_neighbours` makes one.
 
     An item is a query, or without queries any code. Nothing here says whether a near pair is a true match.
@@ -108,6 +109,9 @@ class Neighbours:
             raise InputError(f"distance must be at most {self.bits:,}, but is {distance:,}.")
         pairs = self._samples[distance] if self._links is None else np.sort(self._samples[distance], axis=1)
         return Pairs(*pairs[np.lexsort(pairs.T[::-1])].T.astype(np.int64))
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("bits", "n_with_neighbour", "n_pairs")
 
 
 def hamming_neighbours(

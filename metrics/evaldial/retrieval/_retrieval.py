@@ -11,6 +11,7 @@ import numpy as np
 
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, as_vector, check_count, refuse
 from evaldial._core.data.codes import row_blocks
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.undefined import Undefined
 from evaldial.errors import InputError
 from evaldial.retrieval._batches import Batches, Ties
@@ -70,8 +71,8 @@ class UserCosts(NamedTuple):
     n_queries: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class HammingRetrieval(RadiusCurve):
+@dataclass(frozen=True, eq=False, repr=False)
+class HammingRetrieval(Plotted, RadiusCurve):
     """The metrics of a search by Hamming distance, by rank and by radius. `hamming_retrieval` makes one.
 
     Means leave out queries with no relevant document, and are undefined if no query has one.
@@ -288,6 +289,9 @@ class HammingRetrieval(RadiusCurve):
 
     def _per_relevant(self, sums: Floats) -> Floats:
         return sums / np.where(self.n_relevant, self.n_relevant, np.nan)
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("bits", "n_queries", "n_documents", "map", "map_by_chance")
 
 
 def _engine_costs(engine: Engine, bits: int, documents: int) -> Floats:

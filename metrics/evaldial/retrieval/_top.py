@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from evaldial._core.data.arrays import Floats, Ints, check_count
 from evaldial._core.data.codes import Codes, distances, runs
 from evaldial._core.data.relevance import Lists
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.undefined import Undefined
 from evaldial.retrieval._batches import Batches
 from evaldial.retrieval._radius import NO_RELEVANT
@@ -16,8 +17,8 @@ from evaldial.retrieval._radius import NO_RELEVANT
 _PAIRS_AT_ONCE = 2**16
 
 
-@dataclass(frozen=True, eq=False)
-class TopK:
+@dataclass(frozen=True, eq=False, repr=False)
+class TopK(Plotted):
     """The quality of each query's first k results, in expectation over the orders of tied documents.
 
     `HammingRetrieval.top` and an `EmbeddingSearch` make one. A query with no relevant document has NaN, and is left
@@ -55,6 +56,9 @@ class TopK:
     def mrr(self) -> float:
         """The mean reciprocal rank within the first k."""
         return judged_mean(self.reciprocal_ranks)
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("k", "ndcg", "recall", "mrr")
 
 
 class Grades(NamedTuple):

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from evaldial._core.data.arrays import ArrayLike, check_fraction
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.chains import AtCoverages, OnLadder, lower_targets, rows_to_certify
 from evaldial._core.statistics.tally import Tally, tally
 from evaldial.selective._point import OperatingPoint, points_at
@@ -19,8 +20,8 @@ _USUAL_SHARE = 0.15
 """About the share of the budget with which a chain starts."""
 
 
-@dataclass(frozen=True, eq=False)
-class Certificate:
+@dataclass(frozen=True, eq=False, repr=False)
+class Certificate(Plotted):
     """A threshold whose precision is guaranteed on fresh data, or the finding that there is none.
 
     With probability `level` over the sample, the threshold of `point` has at least `precision` on fresh data.
@@ -103,6 +104,9 @@ class Certificate:
         import pandas as pd
 
         return pd.DataFrame([{name: getattr(self, name) for name in ("precision", "level", "threshold", "coverage")}])
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("precision", "level", "threshold", "coverage")
 
 
 def certify_threshold(

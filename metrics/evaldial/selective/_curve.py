@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from evaldial._core.compute.jit import Kernel, in_blocks
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, check_fraction
+from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import FEWEST_ROWS, Interval, normal_quantile, unit_of, widening
 from evaldial._core.statistics.tally import Tally, tally
 from evaldial._core.statistics.undefined import ratio
@@ -27,8 +28,8 @@ _WIDEST_LOG = 40
 """From this half-width on a log scale, as where one row has nearly all the weight, an interval excludes nothing."""
 
 
-@dataclass(frozen=True, eq=False)
-class RiskCoverage:
+@dataclass(frozen=True, eq=False, repr=False)
+class RiskCoverage(Plotted):
     """A risk-coverage curve, with one point per distinct confidence, and its areas. `risk_coverage` makes one.
 
     Attributes:
@@ -212,6 +213,9 @@ class RiskCoverage:
         """The precision at each of the thresholds `tally.confidence[block]`."""
         acted = self.tally.weighted.rows_from[:-1][block]
         return (acted - self.tally.weighted.errors_from[:-1][block]) / acted
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("n", "accuracy", "aurc", "auroc")
 
 
 def risk_coverage(

@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from evaldial._core.compute.extras import import_extra
 from evaldial._core.data.arrays import check_count
+from evaldial._core.display import Summarised
 from evaldial.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,8 +51,8 @@ class ProbeRow(NamedTuple):
     correct: bool
 
 
-@dataclass(frozen=True)
-class Probe:
+@dataclass(frozen=True, repr=False)
+class Probe(Summarised):
     """A matcher's answers to damaged names and to traps. `probe` makes one.
 
     Attributes:
@@ -81,6 +82,9 @@ class Probe:
         import pandas as pd
 
         return pd.DataFrame(self.rows)
+
+    def _summary(self) -> dict[str, Any]:
+        return {"n": len(self.rows), "n_correct": sum(row.correct for row in self.rows)}
 
 
 def probe(reference: Iterable[str], matcher: Matcher, *, real: int = 500, traps: int = 150, seed: int = 5) -> Probe:

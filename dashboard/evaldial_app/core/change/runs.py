@@ -138,7 +138,14 @@ def _chart(series: _Series, figure: int, term: Term) -> go.Figure:
             mode="lines+markers",
             line=style.line(place, focus=True),
             hovertemplate="%{x}: %{y:.4f}",
+            customdata=[(run, own.low, own.high) for run, own in zip(runs, estimates, strict=True)],
+            meta=style.data({"system": system}, run=0, **{term.label: "y"}, low=1, high=2),
         )
         traces.append(trace)
-    axes = {"xaxis": style.axis("Run", type="category"), "yaxis": style.axis(escape.plotly(term.label))}
+    names = list(dict.fromkeys(run for runs in series.values() for run in runs))
+    short = {escape.plotly(run): escape.plotly(style.clipped(run, 24)) for run in names}
+    axes = {
+        "xaxis": style.axis("Run", type="category", labelalias=short),
+        "yaxis": style.axis(escape.plotly(term.label)),
+    }
     return style.figure(traces, showlegend=len(series) > 1, legend=style.KEY, **axes)

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 from uuid import UUID, uuid4
 
 import plotly.graph_objects as go
@@ -13,9 +13,13 @@ import plotly.graph_objects as go
 from evaldial import Undefined
 from evaldial_app.core import style
 from evaldial_app.core.blocks import Headline
+from evaldial_app.core.formats import percent
 from evaldial_app.core.term import Term
 
 BETWEEN = "{between}"
+
+Position: TypeAlias = float | tuple[float, float]
+"""Where a dial's thumb stands, or its two."""
 
 
 class Point(NamedTuple):
@@ -138,6 +142,28 @@ class Board:
                 "legend": [key._asdict() for key in legend] if len(legend) > 1 else [],
             }
         )
+
+    def stops_at(self, position: Position) -> list[int]:
+        """The place of each thumb among the stops. As in the browser, the second never passes the first."""
+        if isinstance(position, tuple):
+            values = [position[0], (max if self.data["second"]["above"] else min)(position)]
+        else:
+            values = [position]
+        return list(map(self.data["stops"].index, values))
+
+    def sentences_at(self, position: Position) -> list[str]:
+        """The verdict, with any on the second thumb; and then the detail and the warning, which may be empty."""
+        first, *others = self.stops_at(position)
+        verdict, detail, warning = (at(self.data[name], first) for name in ("verdict", "detail", "warning"))
+        for stop in others:
+            sentences, shares = self.data["second"]["sentences"], self.data["second"]["shares"]
+            verdict += " " + at(sentences, stop).replace(BETWEEN, percent(shares[stop] - shares[first]))
+        return [verdict, detail, warning]
+
+
+def at(column: Any, stop: int) -> Any:
+    """A column's value at a stop."""
+    return column[stop] if isinstance(column, list) else column
 
 
 def _number(name: str, headlines: Sequence[Headline]) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 const OPEN_END_PIXELS = 1e4;
-const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false, scrollZoom: false };
+const PLOTLY_CONFIG = { displayModeBar: false, showSendToCloud: false, scrollZoom: false, typesetMath: false };
 
 // A Plotly chart under marks of plain HTML, which move in 0.1 ms where a restyle takes 20.
 class Chart {

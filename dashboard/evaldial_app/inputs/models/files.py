@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -69,9 +68,9 @@ class ModelFiles(Input[ModelData[_Model]]):
     def tallied(self, source: ParquetSet, digest: str, **settings: Any) -> Reduced:
         """Reduce the models of `source` piece by piece. `settings` are keywords for the library."""
 
-    def open(self, paths: Sequence[Path], flags: Mapping[str, Any]) -> Request:
+    def open(self, paths: Sequence[Any], flags: Mapping[str, Any]) -> Request:
         request = super().open(paths, {name: value for name, value in flags.items() if name != "labels_file"})
-        return replace(request, labels=Source.from_path(flags["labels_file"]) if "labels_file" in flags else None)
+        return replace(request, labels=Source.of(flags["labels_file"], "labels") if "labels_file" in flags else None)
 
     def choosing(self, chosen: Choices, changes: Mapping[str, Any]) -> Choices:
         return chosen.with_answer(changes)

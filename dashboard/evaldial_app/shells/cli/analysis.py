@@ -17,6 +17,7 @@ from evaldial_app.core.options import CHANGING, ViewOptions
 from evaldial_app.core.reading import read
 from evaldial_app.core.view import AnyView, Section
 from evaldial_app.settings import Settings
+from evaldial_app.shells.checks import check_read, uncovered_files, with_baseline, with_plan
 from evaldial_app.shells.cli import RequirementFailed
 from evaldial_app.shells.cli.flags import (
     READING,
@@ -29,13 +30,13 @@ from evaldial_app.shells.cli.flags import (
     taking_several,
 )
 from evaldial_app.shells.cli.gate import Requirement
-from evaldial_app.shells.cli.markdown import summary
-from evaldial_app.shells.cli.output import print_findings, print_json, progress, progress_bar
-from evaldial_app.shells.cli.reading import check_read, uncovered_files, with_baseline, with_plan
-from evaldial_app.shells.cli.saving import Output, check_name, paths_of, save
+from evaldial_app.shells.cli.output import print_findings, print_json, print_warnings, progress, progress_bar
 from evaldial_app.shells.command import flag_named
 from evaldial_app.shells.findings import findings_of
-from evaldial_app.shells.report.render import render
+from evaldial_app.shells.report import IMAGES, format_of, output_of
+from evaldial_app.shells.report.contents import Report
+from evaldial_app.shells.report.markdown import summary
+from evaldial_app.shells.saving import Output, paths_of, save
 
 
 class _Run(NamedTuple):
@@ -47,6 +48,7 @@ class _Run(NamedTuple):
     section: Sequence[str] = ()
     require: Sequence[str] = ()
     report: Path | None = None
+    figure: str | None = None
     plan: Path | None = None
     quiet: bool = False
     device: str = "auto"
@@ -82,7 +84,10 @@ def _run_flags(view: AnyView) -> list[Parameter]:
         ),
         flag("section", list[str], f"Also print this section, of {titles}. Repeats."),
         flag("require", list[str], "Exit with 1 unless this holds, as 'aurc<=0.1'. Repeats."),
-        flag("report", Path, "Also write the view as one HTML file."),
+        flag("report", Path, "Also write the view as .html or .md, or a chart as .png, .svg or .pdf."),
+        flag(
+            "figure", str, "The chart that --report draws: its title, or its number from 1. By default, the main one."
+        ),
         flag("plan", Path, "Read by this plan, from `evaldial inspect --json`.", rich_help_panel=READING),
         flag("quiet", bool, "Print no tables."),
         flag("device", str, settings["device"].description),
@@ -97,7 +102,9 @@ def _check_flags(run: _Run, options: ViewOptions, requirements: Sequence[Require
     if not run.baseline and (options.margin or any(own.key[0] == "change" for own in requirements)):
         raise InputError("A margin and a change are against a baseline. Name one with --baseline.")
     if run.report:
-        check_name(run.report, "HTML")
+        format_of(run.report, run.figure)
+    elif run.figure is not None:
+        raise InputError("--figure picks the chart that --report draws. Name that file too.")
     if run.scheduler is None:  # Else the device is the workers'.
         resolve_device(run.device)
 
@@ -120,7 +127,7 @@ def _run(view: AnyView, paths: list[Path], choices: dict[str, Any], options: Vie
             for export in view.exports
             if (path := getattr(options, export.option))
         ]
-        outputs += [Output(run.report, "HTML", render(view, request, results, options))] if run.report else []
+        outputs += [output_of(Report(view, request, results, options), run.report, run.figure)] if run.report else []
 
     written = {export.option for export in view.exports}
     also_read = [
@@ -129,6 +136,8 @@ def _run(view: AnyView, paths: list[Path], choices: dict[str, Any], options: Vie
     save(outputs, inputs=[*paths_of(request.all_items), *(path.expanduser() for path in also_read)])
     if run.report:
         typer.echo(escape.terminal(f"Wrote {run.report}"), err=run.as_json or run.markdown)
+    if run.report and run.quiet and format_of(run.report, run.figure) in IMAGES:  # A chart has no room for them.
+        print_warnings(findings)
     for name, path in () if run.quiet else options:
         if name in written and path:
             typer.echo(escape.terminal(f"Wrote {path}"), err=True)

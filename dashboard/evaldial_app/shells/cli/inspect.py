@@ -9,7 +9,7 @@ import typer
 
 from evaldial import ChoiceError, InputError
 from evaldial.phrases import listed
-from evaldial.readers import Kind, Plan, Recipe, named_apart, open_path
+from evaldial.readers import Kind, Plan, Recipe, open_all
 from evaldial_app.core import escape
 from evaldial_app.core.blocks import to_json
 from evaldial_app.core.files import by_kind
@@ -62,7 +62,7 @@ def _paths_by_kind(paths: Sequence[Path], kind: Kind | None, choices: Collection
         raise InputError(
             f"{listed(map(flag_named, choices), quote=False)} cannot all be said of {kind or 'one kind of file'}."
         )
-    items = dict(zip(named_apart(list(map(open_path, paths))), paths, strict=False))
+    items = dict(zip(open_all(paths), paths, strict=False))
     groups = {other: [items[item] for item in members] for other, members in by_kind(list(items)).items()}
     return groups if groups and len(fitting) > 1 and set(groups) <= set(fitting) else {fitting[0]: list(paths)}
 

@@ -71,8 +71,14 @@ def print_findings(findings: Findings) -> None:
     print_notices(findings.notices)
 
 
-def print_notices(notices: Sequence[Notice]) -> None:
-    console = Console()
+def print_warnings(findings: Findings) -> None:
+    """Print only the warnings, and apart from the output."""
+    of_headlines = [Notice(headline.warning, warning=True) for headline in findings.headlines if headline.warning]
+    print_notices([*of_headlines, *(notice for notice in findings.notices if notice.warning)], as_errors=True)
+
+
+def print_notices(notices: Sequence[Notice], *, as_errors: bool = False) -> None:
+    console = Console(stderr=as_errors)
     for notice in notices:
         kind = ("Warning: ", "yellow") if notice.warning else ("Note: ", "dim")
         console.print(rich.text.Text.assemble(kind, escape.terminal(_with_flag(notice))), soft_wrap=True)

@@ -11,7 +11,7 @@ from evaldial.readers import read_names
 from evaldial.selective import Scorer
 from evaldial_app.core import escape
 from evaldial_app.shells.cli.output import print_notices, progress
-from evaldial_app.shells.cli.saving import Output, check_name, save
+from evaldial_app.shells.saving import Output, check_name, save
 
 
 def probe(

@@ -1,4 +1,4 @@
-"""`evaldial report`: an analysis command that writes its view as HTML."""
+"""`evaldial report`: an analysis command that writes its view as one file."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +8,7 @@ import typer
 from evaldial import ChoiceError, InputError
 from evaldial.phrases import listed, quoted
 from evaldial_app.core.files import kinds_at
+from evaldial_app.shells.checks import suited_view
 from evaldial_app.shells.cli.commands import application
 from evaldial_app.views import REGISTRY, all_views
 
@@ -16,12 +17,17 @@ CONTEXT = {"ignore_unknown_options": True}
 
 def report(
     arguments: Annotated[list[str], typer.Argument(metavar="PATH... [OPTIONS]", help="As for the view's own command.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The HTML file to write.")] = Path("report.html"),
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="The file to write: .html or .md for the view, .png, .svg or .pdf for a chart."
+        ),
+    ] = Path("report.html"),
     view: Annotated[
         str | None, typer.Option(help=f"{listed(REGISTRY)}. By default, what suits the files and flags.")
     ] = None,
 ) -> None:
-    """Write a view as one HTML file that opens offline, with its dial live. It holds no rows of the data."""
+    """Write a view as HTML with its dial live, as Markdown, or as a chart for print. It holds no rows of the data."""
     if view not in (None, *REGISTRY):
         raise ChoiceError(f"There is no view {quoted(view)}.", {"view": list(REGISTRY)})
     view = view or _view_of(arguments)
@@ -31,20 +37,12 @@ def report(
 def _view_of(arguments: list[str]) -> str:
     flags = {argument.partition("=")[0] for argument in arguments if argument.startswith("--")}
     commands = typer.main.get_group(application(REGISTRY)).commands
-    kind_of = {view.name: view.input.kind for view in all_views()}
-    views = [view for view in kind_of if flags <= {flag for param in commands[view].params for flag in param.opts}]
-    if not views:
+    taken = {name: {flag for param in command.params for flag in param.opts} for name, command in commands.items()}
+    if not (views := [view for view in all_views() if flags <= taken[view.name]]):
         raise InputError(f"No view takes all of {', '.join(sorted(flags))}. See `evaldial VIEW --help`.")
-    if len({kind_of[view] for view in views}) > 1:
-        paths = [
-            word
-            for before, word in zip(["", *arguments], arguments, strict=False)
-            if before not in ("--policy", "--plan", "--baseline") and Path(word).exists()
-        ]
-        kinds = {kind for path_kinds in kinds_at(paths) for kind in path_kinds}
-        if len(kinds) > 1:
-            raise ChoiceError(
-                "The files are for different views.", {"view": [view for view in views if kind_of[view] in kinds]}
-            )
-        views = [view for view in views if kind_of[view] in kinds] or views
-    return views[0]
+    paths = [
+        word
+        for before, word in zip(["", *arguments], arguments, strict=False)
+        if before not in ("--policy", "--plan", "--baseline", "--figure") and Path(word).exists()
+    ]
+    return suited_view(views, lambda: {kind for kinds in kinds_at(paths) for kind in kinds}).name

@@ -11,9 +11,11 @@ from evaldial.readers import Notice
 from evaldial_app.core import escape
 from evaldial_app.core.blocks import Block, Button, Control, Download, Figure, Lead, Row, Text
 from evaldial_app.core.input import Data
+from evaldial_app.core.pictures import picture_of
 from evaldial_app.core.table import Table
 from evaldial_app.core.view import AnyView, Results
 from evaldial_app.shells.page import state
+from evaldial_app.shells.page.charts import show_chart_downloads
 from evaldial_app.shells.page.controls import show_control
 from evaldial_app.shells.page.downloads import download_button
 from evaldial_app.shells.page.leads import show_lead
@@ -31,8 +33,11 @@ def show_sidebar(view: AnyView, data: Data, results: Results | None) -> None:
     show_blocks(view, [*view.sidebar(data, results, options), *general], key="sidebar", wraps=False)
 
 
-def show_blocks(view: AnyView, blocks: Iterable[Block], *, key: str, wraps: bool = True) -> None:
-    """A widget's key is made from `key` and its kind, so that it outlasts the changes that come with a click."""
+def show_blocks(view: AnyView, blocks: Iterable[Block], *, key: str, wraps: bool = True, scope: str = "") -> None:
+    """A widget's key is made from `key` and its kind, so that it outlasts the changes that come with a click.
+
+    `scope` says which rows the blocks are about, for a chart that leaves the page.
+    """
     counts = Counter[type]()
     for block in blocks:
         counts[type(block)] += 1
@@ -48,6 +53,7 @@ def show_blocks(view: AnyView, blocks: Iterable[Block], *, key: str, wraps: bool
                 show_table(block, key=block_key)
             case Figure():
                 _show_figure(view, block, block_key)
+                show_chart_downloads(block.title, partial(picture_of, block, scope), key=block_key)
             case Control():
                 show_control(view.options, block)
             case Button(label, changes, help, is_quiet):

@@ -10,22 +10,25 @@ import streamlit.components.v1 as components
 
 from evaldial_app.core import dial
 from evaldial_app.core.bundled import PLOTLY_FOLDER
-from evaldial_app.core.dial.board import Board
+from evaldial_app.core.dial.board import Board, Position
 
 _SCRIPT = dial.SCRIPT + dial.PLOTLY_LOADER + Path(__file__).with_name("dial_mount.js").read_text(encoding="utf-8")
+
+
+def plotly_address() -> str:
+    # The one way to serve a folder that works under every host: plotly.js is then fetched once, and
+    # from the installed package. Inlined, its 4.7 MB would travel again at each move.
+    return f"component/{components.declare_component('plotly', path=PLOTLY_FOLDER).name}/plotly.min.js"
 
 
 def show_dial(
     key: str,
     board: Board,
-    value: float | tuple[float, float],
+    value: Position,
     on_move: Callable[[int, float], None],
     on_click: Callable[[float], None],
 ) -> None:
     """Show `board` at `value`. `on_move` is given the thumb and its value after each move, and not during a drag."""
-    # The one way to serve a folder that works under every host: plotly.js is then fetched once, and
-    # from the installed package. Inlined, its 4.7 MB would travel again at each move.
-    folder = components.declare_component("plotly", path=PLOTLY_FOLDER)
     # Plotly cannot draw inside a shadow DOM.
     mount = st.components.v2.component("evaldial_dial", js=_SCRIPT, css=dial.STYLE, isolate_styles=False)
 
@@ -43,7 +46,7 @@ def show_dial(
     data = {
         "board": None if has_board else board.data,
         "value": value,
-        "plotly": f"component/{folder.name}/plotly.min.js",
+        "plotly": plotly_address(),
     }
     events: dict[str, Any] = {"moved": partial(on_move, 0), "second": partial(on_move, 1), "clicked": on_click}
     listeners: Any = {f"on_{event}_change": heard(event, listener) for event, listener in events.items()}

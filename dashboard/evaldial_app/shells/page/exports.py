@@ -1,4 +1,4 @@
-"""The ways out of a page: its link, its report, and the command that gives the same figures."""
+"""The ways out of a page: its link, its report, its charts, and the command that gives the same figures."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,11 +10,14 @@ from evaldial.phrases import listed
 from evaldial_app.core.cache import digest_of
 from evaldial_app.core.input import Offer
 from evaldial_app.core.options import POLICY_FILE
+from evaldial_app.core.pictures import pictures_of
 from evaldial_app.core.reading import Read
 from evaldial_app.core.view import AnyView, Results
 from evaldial_app.sharing.offer import offer_of
 from evaldial_app.shells.command import PLAN_FILE, command_for
+from evaldial_app.shells.findings import scope_of
 from evaldial_app.shells.page import made_shares, state
+from evaldial_app.shells.page.charts import show_pictures
 from evaldial_app.shells.page.copyable import show_copyable
 from evaldial_app.shells.page.downloads import download_button
 from evaldial_app.shells.page.files import OpenFiles
@@ -24,19 +27,25 @@ from evaldial_app.shells.page.policy import policy_text
 from evaldial_app.shells.page.selection import Selection, as_options, selection_of
 from evaldial_app.shells.page.site import site
 from evaldial_app.shells.page.state import Place
-from evaldial_app.shells.report.render import render
+from evaldial_app.shells.report.contents import Report
+from evaldial_app.shells.report.html import to_html
 
 
 def show_exports(reading: Read, files: OpenFiles, results: Results) -> None:
     view = reading.view
 
     def report() -> bytes:
-        return render(view, files.request, results, state.unpinned(view.options))
+        return to_html(Report(view, files.request, results, state.unpinned(view.options)))
 
     file = f"{view.name}.html"
     with st.container(horizontal=True, key="exports", width="content", gap="xsmall"):
+        charts = st.popover("Charts", icon=":material/image:", type="tertiary", key="charts panel", on_change="rerun")
         download_button("Report", report, file, key="report", type="tertiary", help="One HTML file that opens offline.")
         panel = st.popover("Share", icon=":material/share:", type="tertiary", key="share panel", on_change="rerun")
+    if charts.open:
+        options = state.current(view.options)
+        with charts:
+            show_pictures(pictures_of(*view.dial.board(results, options), scope_of(view, results, options)), key="dial")
     if panel.open:
         with panel, st.container(width=460), explained():
             if site().is_local:

@@ -1,6 +1,5 @@
 """A table on a page, with its download."""
 
-import re
 from typing import Any
 
 import pandas as pd
@@ -8,7 +7,7 @@ import streamlit as st
 
 from evaldial_app.core import escape
 from evaldial_app.core.table import Table
-from evaldial_app.shells.page.downloads import download_button
+from evaldial_app.shells.page.downloads import download_button, file_named
 from evaldial_app.shells.page.messages import say
 
 _MOST_PLAIN_ROWS = 50
@@ -26,8 +25,7 @@ def show_table(table: Table, *, key: str) -> None:
         st.html(table.brief().to_html())
     else:
         _show_grid(table.brief())
-    file = f"{'-'.join(re.findall(r'[a-z0-9]+', table.title.lower()))}.csv"
-    download_button("Download CSV", table.to_csv, file, key=f"table {key}", type="tertiary")
+    download_button("Download CSV", table.to_csv, file_named(table.title, "csv"), key=f"table {key}", type="tertiary")
 
 
 def _show_grid(table: Table) -> None:

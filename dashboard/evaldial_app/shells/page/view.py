@@ -10,10 +10,13 @@ from evaldial import InputError
 from evaldial_app.core.blocks import Block
 from evaldial_app.core.input import Data
 from evaldial_app.core.options import ViewOptions
+from evaldial_app.core.pictures import pictures_of
 from evaldial_app.core.reading import Read, read
 from evaldial_app.core.view import AnyView, NotThere, Results, Work
+from evaldial_app.shells.findings import scope_of
 from evaldial_app.shells.page import state, waiting
 from evaldial_app.shells.page.blocks import show_blocks, show_sidebar
+from evaldial_app.shells.page.charts import show_pictures
 from evaldial_app.shells.page.dead_end import DeadEnd
 from evaldial_app.shells.page.device import device_picker
 from evaldial_app.shells.page.dial import show_dial
@@ -130,7 +133,8 @@ def _show_sections(view: AnyView, results: Results, options: ViewOptions) -> Non
         if tab.open:
             with tab, explained(), st.container():
                 if not section.work or _show_work(view, section.work, results, options, key=section.title):
-                    show_blocks(view, _with_spinner(section.blocks(results, options)), key=section.title)
+                    blocks = _with_spinner(section.blocks(results, options))
+                    show_blocks(view, blocks, key=section.title, scope=scope_of(view, results, options))
 
 
 def _show_work(view: AnyView, work: Work[Any, Any], results: Results, options: ViewOptions, *, key: str) -> bool:
@@ -146,6 +150,8 @@ def _show_work(view: AnyView, work: Work[Any, Any], results: Results, options: V
     if getattr(options, work.dial.option) is None:
         move(0, value)
     show_dial(f"{view.name} dial of {key}", board, value, move, lambda x: None)
+    with st.popover("Save charts", icon=":material/image:", type="tertiary"):
+        show_pictures(pictures_of(board, value, scope_of(view, results, options)), key=key)
     return True
 
 

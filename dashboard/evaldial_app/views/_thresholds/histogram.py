@@ -26,10 +26,6 @@ class Histogram(NamedTuple):
     even: bool
 
     @property
-    def spans(self) -> list[str]:
-        return [f"{low} to {high}" for low, high in pairwise(self.labels)]
-
-    @property
     def labels(self) -> list[str]:
         return [np.format_float_positional(edge, trim="-") for edge in self.edges]
 
@@ -48,7 +44,12 @@ class Histogram(NamedTuple):
     def bars(self, name: str, counts: NDArray[np.int64], colour: str, **settings: Any) -> go.Bar:
         bars = {"x": np.arange(len(counts)) + 0.5, "y": counts, "marker": {"color": colour, "line": {"width": 0}}}
         return go.Bar(
-            **bars, name=name, customdata=self.spans, hovertemplate="%{customdata}<br>%{y:,} rows", **settings
+            **bars,
+            name=name,
+            customdata=list(pairwise(self.labels)),
+            hovertemplate="%{customdata[0]} to %{customdata[1]}<br>%{y:,} rows",
+            meta=style.data({"kind": name.lower()}, low=0, high=1, rows="y"),
+            **settings,
         )
 
     def position(self, thresholds: list[float]) -> list[float]:

@@ -9,6 +9,7 @@ from evaldial import OperatingPoint, Reliability
 from evaldial_app.core import escape, style
 from evaldial_app.inputs.predictions import Model
 
+_BIN = {"stated": "x", "observed": "y"}
 _AXES = {"positive-class": ("Probability", "Came true"), "top-label": ("Confidence", "Accuracy")}
 
 
@@ -27,7 +28,7 @@ def reliability(tables: Mapping[Model, Reliability], focus: Model, kind: str) ->
             x=bins.mean_confidence,
             y=bins.accuracy,
             error_y=interval if model is focus else None,
-            customdata=bins[["count", "accuracy_low", "accuracy_high"]],
+            customdata=bins[["count", "accuracy_low", "accuracy_high", "low", "high"]],
             name=escape.plotly(model.name),
             mode="lines+markers",
             line=style.line(model.place, focus=model is focus),
@@ -35,13 +36,14 @@ def reliability(tables: Mapping[Model, Reliability], focus: Model, kind: str) ->
             cliponaxis=False,
             hovertemplate="Stated %{x:.1%}<br>Observed %{y:.1%} (%{customdata[1]:.1%} to %{customdata[2]:.1%})"
             "<br>%{customdata[0]:,} rows",
+            meta=style.data({"model": model.name}, low=3, high=4, rows=0, **_BIN, observed_low=1, observed_high=2),
         )
         traces.append(trace)
     stated, observed = _AXES[kind]
     return style.figure(
         traces,
         xaxis=style.axis(f"{stated} ({kind})", range=[0, 1], anchor="y2"),
-        yaxis=style.axis(observed, range=[-0.02, 1.02], domain=[0.22, 1], tickformat=".0%"),
+        yaxis=style.axis(f"{observed} (95% interval)", range=[-0.02, 1.02], domain=[0.22, 1], tickformat=".0%"),
         yaxis2=style.rows_axis(tables[focus].count, 3, domain=[0, 0.15]),
         shapes=[style.guide((0, 1), (0, 1))],
     )
@@ -62,6 +64,7 @@ def before_and_after(before: Reliability, after: Reliability, model: Model, kind
             marker={"size": 4 + 14 * np.sqrt(bins["count"] / table.n), "opacity": 1},
             cliponaxis=False,
             hovertemplate="Stated %{x:.1%}<br>Observed %{y:.1%}<br>%{customdata:,} rows",
+            meta=style.data({"model": model.name, "kind": name}, rows="customdata", **_BIN),
         )
         traces.append(trace)
     stated, observed = _AXES[kind]
@@ -84,6 +87,8 @@ def claimed_and_delivered(model: Model, points: Sequence[OperatingPoint], claims
         y=precision,
         name="Precision",
         line=style.line(model.place, focus=True),
+        customdata=np.column_stack([[point.threshold for point in points if point.n_acted], claimed.y]),
+        meta=style.data({"model": model.name}, threshold=0, coverage="x", claimed=1, precision="y"),
         fill="tonexty",
         fillcolor=style.faint(style.ALARM, 0.16),
         **common,

@@ -53,7 +53,7 @@ def _recalibrate(dataset: Dataset, options: CalibrationOptions) -> Iterator[Bloc
         yield Text(recalibration.sentence(scores, method))
         if model is focus:
             chart = partial(figures.before_and_after, diagram.reliability, held_out(method), model, diagram.kind)
-            yield Figure("Before and after", chart)
+            yield Figure(f"{model.name} before and after recalibration", chart)
         yield recalibration.table(model, scores).given(kind=diagram.kind, **_facts(options))
         yield Values({"name": model.name}, {"recalibration": scores})
 

@@ -47,6 +47,8 @@ def spread(agent: ScoredAgent, top: float) -> go.Figure:
         },
         cliponaxis=False,
         hovertemplate="%{text}<br>" + _centre(agent) + " %{x:.3f}<br>Deviation %{y:.3f}<extra></extra>",
+        customdata=list(zip(markers["name"], counts.tolist(), strict=True)),
+        meta=style.data({"agent": agent.name}, **{_centre(agent).lower(): "x"}, deviation="y", scenarios=1, first=0),
     )
     return style.figure(
         [trace],
@@ -72,7 +74,9 @@ def forest(
         traces.append(go.Scatter(x=[low, high], y=[row, row], mode="lines", line=line, hoverinfo="skip"))
         marker = {"color": colour, "size": 12 if agent is focus else 8}
         hover = figure + " %{x:.3f}" + ("" if math.isnan(low) else f" ({low:.3f} to {high:.3f})")
-        traces.append(go.Scatter(x=[value], y=[row], name=name, marker=marker, cliponaxis=False, hovertemplate=hover))
+        dot = go.Scatter(x=[value], y=[row], name=name, marker=marker, cliponaxis=False, hovertemplate=hover)
+        columns = style.data({"agent": agent.name, "figure": figure}, value="x", low=0, high=1)
+        traces.append(dot.update(customdata=[[low, high]], meta=columns))
         if roomy:
             label = escape.plotly(style.clipped(agent.name, 40)) + (f": no {figure}" if math.isnan(value) else "")
             notes.append({"x": 0, "y": row, "text": label, "xanchor": "left", "yanchor": "bottom", "yshift": 4})
@@ -116,8 +120,8 @@ def heatmap(grid: Grid, scenarios: Sequence[str], top: float, focus: ScoredAgent
         zmin=0,
         zmax=top,
         colorscale=[style.faint(style.NEUTRAL, 0.12), style.ALARM],
-        colorbar={"title": {"text": "Deviation", "side": "right"}, "thickness": 10, "len": 180, "lenmode": "pixels"}
-        | {"y": 1, "yanchor": "top", "outlinewidth": 0},
+        colorbar={"title": {"text": "Deviation. A dot is flaky.", "side": "right"}, "thickness": 10, "len": 180}
+        | {"lenmode": "pixels", "y": 1, "yanchor": "top", "outlinewidth": 0},
         xgap=2,
         ygap=2,
         hoverinfo="skip",
@@ -136,6 +140,11 @@ def heatmap(grid: Grid, scenarios: Sequence[str], top: float, focus: ScoredAgent
             for row, column in zip(rows, columns, strict=True)
         ],
         hovertemplate="%{text}<extra></extra>",
+        customdata=[
+            [scenarios[row], grid.flaky.columns[column], *(own[row, column] for own in (means, deviations, flaky))]
+            for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+        ],
+        meta=style.data({}, scenario=0, agent=1, **{_centre(focus).lower(): 2}, deviation=3, flaky=4),
     )
     across = {"tickvals": list(range(len(agents))), "ticktext": agents, "range": [-0.5, len(agents) - 0.5]}
     down = {"tickvals": list(range(len(names))), "ticktext": names, "range": [len(names) - 0.5, -0.5]}
@@ -161,6 +170,7 @@ def pass_rates(agents: Sequence[ScoredAgent], focus: ScoredAgent) -> go.Figure:
                 line=style.line(agent.place, focus=agent is focus) | {"dash": dash},
                 cliponaxis=False,
                 hovertemplate=label + "%{x} %{y:.1%}",
+                meta=style.data({"agent": agent.name, "figure": f"{label}k"}, k="x", rate="y"),
             )
             traces.append(trace)
     most = max(len(trace.x) for trace in traces)
@@ -183,6 +193,7 @@ def plan(agent: ScoredAgent, wanted: float) -> go.Figure:
             mode="lines",
             line={"color": style.colour(agent.place), "width": 2.75} if scenarios == today else other,
             hovertemplate="%{x} trials: %{y:.4f}",
+            meta=style.data({"agent": agent.name, "scenarios": scenarios}, trials="x", standard_error="y"),
         )
         for scenarios, dash in zip((today // 2, today, 2 * today, 4 * today), ("dot", "", "dash", "solid"), strict=True)
         for other in [{"color": style.NEUTRAL, "width": 1.4, "dash": dash}]

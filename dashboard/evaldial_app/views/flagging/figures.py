@@ -46,6 +46,7 @@ def curves(by_model: Mapping[Scorer, Sequence[FlaggingPoint]], focus: Scorer, ai
             line=style.line(model.place, focus=model is focus),
             cliponaxis=False,
             hovertemplate=f"Threshold %{{text}}<br>{TERMS[across].label} %{{x:.2%}}<br>{TERMS[up].label} %{{y:.1%}}",
+            meta=style.data({"model": model.name}, threshold="text", **{across: "x", up: "y"}),
         )
         traces.append(trace)
     share = focus.curve.prevalence

@@ -50,7 +50,7 @@ def nearest_table(searched: SearchedSet, query: int) -> Table:
 def bit_balance(sets: Sets[Any], options: RetrievalOptions) -> Iterator[Block]:
     focus = sets.focus(options.code_set)
     yield Text(balance_sentence(focus))
-    yield Figure("Bit balance", partial(figures.balance, focus, balance(focus)["document_share"]))
+    yield Figure(f"The bit balance of {focus.name}", partial(figures.balance, focus, balance(focus)["document_share"]))
     yield balance_table(focus).given(code_set=focus.name)
 
 

@@ -21,6 +21,7 @@ def precision_recall(curves: Mapping[SearchedSet, Sequence[RadiusPoint]], focus:
             [point.recall for point in curves[searched]],
             [point.precision for point in curves[searched]],
             curves[searched],
+            {"codes": searched.name},
             name=escape.plotly(searched.name),
             mode="lines+markers" if searched is focus and len(curves[searched]) <= 129 else "lines",
             line=style.line(searched.place, focus=searched is focus),
@@ -46,6 +47,7 @@ def averages(searched: SearchedSet, points: Sequence[RadiusPoint]) -> go.Figure:
             [getattr(point, x) for point in points],
             [getattr(point, y) for point in points],
             points,
+            {"codes": searched.name, "average": name},
             name=name,
             mode="lines",
             line={"color": style.colour(searched.place), "dash": dash},
@@ -70,6 +72,9 @@ def distances(searched: SearchedSet, stops: Sequence[int]) -> go.Figure:
             fill="tozeroy",
             fillcolor=style.faint(colour, 0.35),
             hovertemplate="%{customdata:,} pairs at distance %{x}",
+            meta=style.data(
+                {"codes": searched.name, "kind": name.lower()}, distance="x", pairs="customdata", share="y"
+            ),
         )
         for name, counts, colour in (
             ("Relevant", searched.result.relevant_counts, style.colour(searched.place)),
@@ -90,7 +95,9 @@ def by_rank(curves: Mapping[SearchedSet, RankCurve], focus: SearchedSet) -> go.F
     for searched, curve in curves.items():
         for name, shares, axis in (("Precision", curve.precision, "y"), ("Recall", curve.recall, "y2")):
             hover = f"{name} %{{y:.1%}} at rank %{{x:,}}"
-            traces.append(_line(searched, focus, curve.rank, shares, hover, yaxis=axis, showlegend=axis == "y"))
+            columns = style.data({"codes": searched.name, "figure": name.lower()}, rank="x", value="y")
+            line = _line(searched, focus, curve.rank, shares, hover, meta=columns)
+            traces.append(line.update(yaxis=axis, showlegend=axis == "y"))
     return style.figure(
         traces,
         showlegend=len(curves) > 1,
@@ -105,7 +112,9 @@ def user_costs(curves: Mapping[SearchedSet, UserCosts], focus: SearchedSet) -> g
     hover = "Relevant document %{x:,} is at rank %{y:,.1f}<br>over the %{customdata:,} queries that have so many"
     return style.figure(
         [
-            _line(searched, focus, curve.k, curve.cost, hover, customdata=curve.n_queries)
+            _line(searched, focus, curve.k, curve.cost, hover, customdata=curve.n_queries).update(
+                meta=style.data({"codes": searched.name}, wanted="x", results_to_read="y", queries="customdata")
+            )
             for searched, curve in curves.items()
         ],
         showlegend=len(curves) > 1,
@@ -117,7 +126,9 @@ def user_costs(curves: Mapping[SearchedSet, UserCosts], focus: SearchedSet) -> g
 
 def balance(searched: ShownSet, shares: NDArray[np.float64]) -> go.Figure:
     bars = go.Bar(
+        x=np.arange(len(shares)),
         y=shares - 0.5,
+        meta=style.data({"codes": searched.name}, bit="x", share="customdata"),
         base=0.5,
         customdata=shares,
         marker={"color": style.colour(searched.place), "line": {"width": 0}},
@@ -131,7 +142,9 @@ def balance(searched: ShownSet, shares: NDArray[np.float64]) -> go.Figure:
     )
 
 
-def _curve(x: list[float], y: list[float], points: Sequence[RadiusPoint], **look: Any) -> go.Scatter:
+def _curve(
+    x: list[float], y: list[float], points: Sequence[RadiusPoint], whose: Mapping[str, str], **look: Any
+) -> go.Scatter:
     return go.Scatter(
         x=np.array(x),
         y=np.array(y),
@@ -139,6 +152,7 @@ def _curve(x: list[float], y: list[float], points: Sequence[RadiusPoint], **look
         marker={"size": 5},
         cliponaxis=False,
         hovertemplate="Radius %{customdata}<br>Recall %{x:.1%}<br>Precision %{y:.1%}",
+        meta=style.data(whose, radius="customdata", recall="x", precision="y"),
         **look,
     )
 

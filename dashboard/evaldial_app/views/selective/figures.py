@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from evaldial import OperatingPoint
 from evaldial_app.core import escape, style
@@ -12,12 +13,15 @@ from evaldial_app.inputs.predictions import Model
 from evaldial_app.views._thresholds.histogram import Histogram
 from evaldial_app.views.selective.targets import Target
 
+_ALONG, _ENDS = {"threshold": "text", "coverage": "x"}, {"risk_low": 0, "risk_high": 1}
 _NINES = ("0.9", "0.999", "0.99999", "1")
 
 
 def risk_coverage(curves: Mapping[Model, Sequence[OperatingPoint]], focus: Model, target: Target) -> go.Figure:
     precision = target.certificate.precision
-    traces, highest = [_band(curves[focus], focus, target.certificate.level)], 1 - precision
+    acting, level = [point for point in curves[focus] if point.n_acted], target.certificate.level
+    ends = 1 - np.array([point.interval(level)[::-1] for point in acting]).reshape(-1, 2)
+    traces, highest = [_band([point.coverage for point in acting], ends, focus, level)], 1 - precision
     for model in sorted(curves, key=lambda model: model is focus):
         points = [point for point in curves[model] if point.n_acted]
         highest = max([highest, *(point.risk for point in points)])
@@ -32,6 +36,8 @@ def risk_coverage(curves: Mapping[Model, Sequence[OperatingPoint]], focus: Model
             line=style.line(model.place, focus=model is focus),
             cliponaxis=False,
             hovertemplate="Threshold %{text}<br>Coverage %{x:.1%}<br>Risk %{y:.2%}",
+            customdata=ends if model is focus else None,
+            meta=style.data({"model": model.name}, **_ALONG, risk="y", **(_ENDS if model is focus else {})),
         )
         traces.append(trace)
     top = 1.08 * highest or 0.05
@@ -63,6 +69,7 @@ def costs(
             mode="lines",
             line=style.line(model.place, focus=model is focus),
             hovertemplate="Threshold %{text}<br>Coverage %{x:.1%}<br>Cost %{y:.4~g}",
+            meta=style.data({"model": model.name}, **_ALONG, cost="y"),
         )
         for model, points in curves.items()
     ]
@@ -91,13 +98,12 @@ def confidences(histogram: Histogram) -> go.Figure:
     )
 
 
-def _band(points: Sequence[OperatingPoint], model: Model, level: float) -> go.Scatter:
+def _band(coverage: Sequence[float], ends: NDArray[np.float64], model: Model, level: float) -> go.Scatter:
     """The shaded band of the risk's pointwise intervals."""
-    acting = [point for point in points if point.n_acted]
-    coverage, risks = [point.coverage for point in acting], [1 - np.array(point.interval(level)) for point in acting]
     return go.Scatter(
         x=np.array([*coverage, *coverage[::-1]], np.float32),
-        y=np.array([*(high for high, _ in risks), *(low for _, low in risks[::-1])], np.float32),
+        y=np.array([*ends[:, 1], *ends[::-1, 0]], np.float32),
+        name=f"{whole_percent(level)} interval",
         mode="none",
         fill="toself",
         fillcolor=style.faint(style.colour(model.place), 0.15),

@@ -85,7 +85,8 @@ def _costs(dataset: Dataset, options: SelectiveOptions) -> Iterator[Block]:
     for model in shown_models(dataset, options):
         yield Text(costs.sentence(model, options))
         yield Values({"name": model.name}, {"cheapest": costs.result(model, options)})
-    yield Figure("Cost by coverage", lambda: figures.costs(curve.at_stops(dataset), focus, cheapest, options.costs))
+    title = "Cost by coverage, at {:g} an error and {:g} an abstention".format(*options.costs)
+    yield Figure(title, lambda: figures.costs(curve.at_stops(dataset), focus, cheapest, options.costs))
     yield costs.table(dataset, options, starting_threshold(focus, options.threshold))
 
 

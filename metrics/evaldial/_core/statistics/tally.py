@@ -14,14 +14,15 @@ from evaldial._core.compute.sort import sort_keys
 from evaldial._core.data.arrays import ArrayLike, Bools, Floats, Ints, round_to
 from evaldial._core.data.rows import Rows, checked_rows
 from evaldial._core.data.sampling import Sampling
+from evaldial._core.display import Summarised
 from evaldial._core.statistics.inference import assumption_of
 from evaldial._core.statistics.sample import Sample
 from evaldial._core.statistics.share import Share
 from evaldial.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
+@dataclass(frozen=True, eq=False, repr=False)
+class Tally(Summarised):
     """The rows and errors at each distinct confidence, which is all that the metrics need. `tally` makes one.
 
     It does not depend on the order of the rows. Both counts end in an extra 0, so that any threshold is one look-up and
@@ -204,6 +205,9 @@ class Tally:
         """
         size = len(self.confidence)
         return _sum_between.over(size)(self.confidence, self.rows_from, np.append(cuts, size))
+
+    def _summary(self) -> dict[str, Any]:
+        return self._attributes("n", "n_abstained", "n_clusters", "is_weighted")
 
 
 def tally(

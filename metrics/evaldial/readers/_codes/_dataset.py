@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from evaldial._core.data.arrays import check_count
 from evaldial._core.data.codes import Codes, runs
 from evaldial._core.data.relevance import Lists, Relevance
+from evaldial._core.display import Summarised
 from evaldial.errors import InputError
-from evaldial.readers._notices import Notice
+from evaldial.readers._notices import Notice, warnings_in
 from evaldial.readers._plan import Plan
 
 
@@ -41,8 +42,8 @@ class Side:
         return label if isinstance(label, str) else str(int(label))
 
 
-@dataclass(frozen=True, eq=False)
-class CodeSet:
+@dataclass(frozen=True, eq=False, repr=False)
+class CodeSet(Summarised):
     r"""One method's codes at one length, with what says which documents are relevant to which query.
 
     Attributes:
@@ -125,9 +126,13 @@ class CodeSet:
             arrays[f"relevant {name}"] = getattr(self.relevance, name, None)
         return {name: array for name, array in arrays.items() if array is not None}
 
+    def _summary(self) -> dict[str, Any]:
+        codes = self.documents.codes
+        return {"name": self.name, "bits": codes.bits, "n_documents": len(codes)}
 
-@dataclass(frozen=True)
-class CodeSets:
+
+@dataclass(frozen=True, repr=False)
+class CodeSets(Summarised):
     r"""The sets of codes that `read_codes` read, and how it read them.
 
     Attributes:
@@ -149,6 +154,9 @@ class CodeSets:
     parts: tuple[str, ...]
     plan: Plan = field(default_factory=lambda: Plan("codes"))
     samples: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def _summary(self) -> dict[str, Any]:
+        return {"sets": [code_set.name for code_set in self.sets], "warnings": warnings_in(self.notices)}
 
 
 def _are_equal(first: Any, second: Any) -> bool:

@@ -12,11 +12,12 @@ from evaldial.readers._codes._questions import complete_questions
 from evaldial.readers._codes._reading import Reader
 from evaldial.readers._codes._roles import ROLE_OPTIONS, CodeRoles
 from evaldial.readers._codes._stored import SUFFIX, read_stored
-from evaldial.readers._folder import Folder, Opened, files_of, named_apart, open_path
+from evaldial.readers._folder import Folder, Opened, files_of, named_apart, open_all
+from evaldial.readers._keywords import chosen_by
 from evaldial.readers._notices import ErrorHandler, hand_over
 from evaldial.readers._plan import Plan, Recipe
 from evaldial.readers._shards import Shards
-from evaldial.readers._source import Source, SourceLike, expanded
+from evaldial.readers._source import Source, SourceLike, expanded, is_path
 
 
 def read_codes(
@@ -34,8 +35,8 @@ def read_codes(
         chosen: roles in place of the keywords. They name only what is among `paths`, and open nothing else.
         on_error: takes the name and the error of each file or set that cannot be read, in place of raising. The name is
             "" where no set is known. A path that cannot be opened at all still raises.
-        roles: the fields of `CodeRoles`, such as `documents="db.npy"`. A role may name a file by its path, which is
-            then opened. Whatever is left unset is detected.
+        roles: the fields of `CodeRoles`, such as `documents="db.npy"`. A role may be an array, or name a file by its
+            path, which is then opened. Whatever is left unset is detected.
 
     Returns:
         The sets, with notices and the plan that they were read by.
@@ -53,7 +54,7 @@ def read_codes(
     """
     if chosen and roles:
         raise InputError("Give the roles either as keywords or as `chosen`, not both.")
-    items, chosen = (named_apart(list(map(open_path, paths))), chosen) if chosen else open_code_files(paths, **roles)
+    items, chosen = (open_all(paths), chosen) if chosen else open_code_files(paths, **roles)
     code_sets, errors = read_each_code_set(items, chosen, plan)
     hand_over(errors, on_error)
     return code_sets
@@ -65,7 +66,7 @@ def open_code_files(paths: Sequence[SourceLike | Folder], **roles: Any) -> tuple
     Args:
         paths: each a path, a `Source` or a `Folder`.
         roles: the fields of `CodeRoles`. One of its `FILE_ROLES` may be the path of a file, `path:name` for an array or
-            a column in it, or the path of a folder of .npy shards.
+            a column in it, the path of a folder of .npy shards, or the array itself.
 
     Returns:
         The files and folders under distinct names, and roles that use those names, to pass to `read_codes` as `chosen`.
@@ -83,8 +84,14 @@ def open_code_files(paths: Sequence[SourceLike | Folder], **roles: Any) -> tuple
         >>> files[0].name, roles.documents
         ('photos.csv', 'photos.csv:hash')
     """
-    items, role_files = [open_path(path) for path in paths], {}
-    for option in (option for option in ROLE_OPTIONS if roles.get(option)):
+    items, role_files = open_all(paths), {}
+    for option in (option for option in ROLE_OPTIONS if roles.get(option) is not None):
+        if not is_path(roles[option]):
+            items.append(source := Source.of(roles[option], option))
+            role_files[option] = source, ""
+            continue
+        if not roles[option]:
+            continue
         text = os.fspath(roles[option])
         file, colon, inner = (text, "", "") if expanded(text).exists() or ":" not in text else text.rpartition(":")
         if expanded(file).is_dir():
@@ -103,7 +110,7 @@ def open_code_files(paths: Sequence[SourceLike | Folder], **roles: Any) -> tuple
     items = named_apart(items)
     opened_names = {option: _copies(source, items)[0].name + inner for option, (source, inner) in role_files.items()}
     roles.update(opened_names)
-    return items, CodeRoles(**roles)
+    return items, chosen_by(CodeRoles, roles)
 
 
 def read_each_code_set(

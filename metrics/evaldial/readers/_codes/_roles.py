@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, TypeAlias, get_args
 from evaldial._core.data.codes import BitOrder
 from evaldial.errors import InputError
 from evaldial.phrases import listed
+from evaldial.readers._keywords import spell_names
 
 Encoding: TypeAlias = Literal["sign", "packed", "hex", "bits", "integer", "quantised"]
 ShortCodes: TypeAlias = Literal["pad", "drop"]
@@ -105,6 +106,7 @@ class CodeRoles:
     transposed: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
+        spell_names(self)
         for option, choices in CHOICES.items():
             if (value := getattr(self, option)) not in (None, *get_args(choices)):
                 raise InputError(f"{option} must be one of {listed(get_args(choices))}, but is {value!r}.")

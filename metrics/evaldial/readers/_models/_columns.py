@@ -6,6 +6,7 @@ from functools import partial, reduce
 from typing import Any, ClassVar, Self
 
 from evaldial.errors import InputError
+from evaldial.readers._keywords import spell_names
 from evaldial.readers._names import find_column, split_columns
 from evaldial.readers._tables import Table
 
@@ -33,6 +34,7 @@ class ModelColumns:
     _excludes: ClassVar[Mapping[str, Sequence[str]]] = {}
 
     def __post_init__(self) -> None:
+        spell_names(self)
         for name in (known.name for known in fields(self) if known.default == ()):
             given = () if getattr(self, name) is None else getattr(self, name)
             several = isinstance(given, list | tuple)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from evaldial._core.data.arrays import Bools, Floats, Ints
 from evaldial._core.data.probability import Scale
-from evaldial.readers._notices import Notice
+from evaldial._core.display import Summarised
+from evaldial.readers._notices import Notice, warnings_in
 from evaldial.readers._plan import Plan
 
 _Rows = TypeVar("_Rows", bound="ModelRows", covariant=True)
@@ -49,8 +50,8 @@ class Origin:
     classes: ClassScores | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class ModelRows:
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelRows(Summarised):
     """One model's usable rows: the base of `Predictions` and `Scores`, which add an array for each part."""
 
     name: str
@@ -79,11 +80,17 @@ class ModelRows:
         arrays: Any = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         return replace(self, origin=replace(origin, frame=origin.frame[rows], kept=kept, classes=classes), **arrays)
 
+    def _summary(self) -> dict[str, Any]:
+        return {"name": self.name, "file": self.file, "n": len(self.origin.frame), "columns": self.origin.used}
 
-@dataclass(frozen=True)
-class ModelSet(Generic[_Rows]):
+
+@dataclass(frozen=True, repr=False)
+class ModelSet(Summarised, Generic[_Rows]):
     """The base of `PredictionSet` and `ScoreSet`."""
 
     models: tuple[_Rows, ...]
     notices: tuple[Notice, ...]
     plan: Plan
+
+    def _summary(self) -> dict[str, Any]:
+        return {"models": [model.name for model in self.models], "warnings": warnings_in(self.notices)}

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from evaldial.errors import ChoiceError, InputError, Reading
 from evaldial.readers._evidence import Evidence
-from evaldial.readers._folder import Folder, named_apart, open_path
+from evaldial.readers._folder import Folder, open_all
+from evaldial.readers._memory import check_order
 from evaldial.readers._models._columns import ModelColumns
 from evaldial.readers._models._dataset import ModelRows, ModelSet
 from evaldial.readers._models._gold import holds_only_labels, join_gold, propose_join, without_one_hot
@@ -17,7 +18,7 @@ from evaldial.readers._models._reader import LacksTruth, Reader
 from evaldial.readers._names import words
 from evaldial.readers._notices import ErrorHandler, Notice, hand_over
 from evaldial.readers._plan import Basis, Kind, Plan, Question, Recipe
-from evaldial.readers._source import SourceLike
+from evaldial.readers._source import Source, SourceLike
 from evaldial.readers._tables import ParquetSet, Table, open_table, tables_in
 
 _Models: TypeAlias = ModelSet[ModelRows]
@@ -45,12 +46,15 @@ def read_models(
         raise InputError(f"Name at least one {reader.kind} file.")
     if plan and plan.kind != reader.kind:
         raise InputError(f"The plan is for {plan.kind}, and not for {reader.kind}.")
-    items = named_apart([open_path(file) for file in files if not isinstance(file, Table)])
+    items = open_all([file for file in files if not isinstance(file, Table)])
     sources = [table for item in items for table in tables_in(item)]
     if large := [source.name for source in sources if isinstance(source, ParquetSet) and source.is_large]:
         raise InputError(f"{large[0]} is too large to hold. `tally_{reader.kind}` reduces it piece by piece.")
     tables = [*map(open_table, sources), *(file for file in files if isinstance(file, Table))]
-    gold = labels_file if labels_file is None or isinstance(labels_file, Table) else open_table(labels_file)
+    for file in files if getattr(getattr(labels_file, "index", None), "name", None) is None else ():
+        check_order(file, labels_file)  # A named index is joined on.
+    is_open = labels_file is None or isinstance(labels_file, Table)
+    gold: Any = labels_file if is_open else open_table(Source.of(labels_file, "labels"))
     model_set, errors = _read_each(
         reader, {table: (by_file or {}).get(table.name, for_all_files) for table in tables}, gold, plan
     )
@@ -119,6 +123,8 @@ def _proposed(
         whole = evidence if (wide := _widened(joined, rest)) is joined else reader.candidates(wide, chosen.ignore)
         return read_proposed(reader, whole, choices, recipes)
     except ChoiceError as error:
+        if not error.readings:  # What is missing may be an array of another length, which was passed over.
+            error.args = (" ".join([str(error), *(notice.text for notice in table.notices if notice.warning)]),)
         return _Unread(*with_readings(reader, error, evidence, choices), isinstance(error, LacksTruth))
     except InputError as error:
         return _Unread(error)

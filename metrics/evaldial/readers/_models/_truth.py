@@ -87,12 +87,18 @@ def compare_labels(label: str, prediction: str, ledger: Ledger, judged: Bools) -
 def class_positions(label: str, columns: Mapping[str, str], ledger: Ledger) -> Ints:
     """Find the place of each row's label among the `columns`, each of which stands for a class."""
     truth = cells.labels(ledger.frame[label])
-    positions = truth.recoded(classes := list(columns.values()))
+    classes = list(columns.values())
+    if classes == ["0", "1"] and set(truth.names) == {"-1", "1"}:  # Here -1 is a class, and not a row without a label.
+        ledger.say(f"label -1 is taken to be {quoted(next(iter(columns)))}.", warning=True)
+        classes = ["-1", "1"]
+    positions = truth.recoded(classes)
     unlabelled = (truth.codes < 0) | (truth.recoded([name for name in truth.names if re.fullmatch(r"-\d+", name)]) >= 0)
     ledger.leave_out(unlabelled & (positions < 0), f"{quoted(label)} is empty or negative")
     span = f"{len(classes):,} classes, {quoted(classes[0])} to {quoted(classes[-1])}"
-    ledger.refuse(positions < 0, label, f"must name one of the {span}")
-    if classes == list(map(str, range(len(classes)))) and "0" not in (first := next(iter(columns))):
+    numbered = classes == list(map(str, range(len(classes))))
+    way = " (or name the columns after the classes)" * numbered
+    ledger.refuse(positions < 0, label, f"must name one of the {span}{way}")
+    if numbered and "0" not in (first := next(iter(columns))):
         ledger.say(f"label 0 is taken to be {quoted(first)}, and so on in column order.", warning=True)
     return positions
 

@@ -13,7 +13,7 @@ from evaldial.readers._notices import Notice
 from evaldial.readers._plan import Plan
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Predictions(ModelRows):
     r"""One model's usable rows, as the arguments of `risk_coverage` and `reliability`.
 
@@ -70,7 +70,7 @@ class Predictions(ModelRows):
             return np.log(matrix.clip(0, None), dtype=np.float64 if matrix.size < 2**24 else np.float32), classes.labels
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class PredictionSet(ModelSet[Predictions]):
     r"""The models that `read_predictions` read, and how it read them.
 

@@ -11,6 +11,7 @@ from evaldial.errors import InputError
 from evaldial.readers import _vocabulary as names
 from evaldial.readers._arrays import ARRAY_SUFFIXES, array_names
 from evaldial.readers._folder import Folder
+from evaldial.readers._keywords import chosen_by
 from evaldial.readers._models._candidates import Candidates
 from evaldial.readers._models._files import read_models
 from evaldial.readers._models._pieces import Pieces
@@ -74,7 +75,7 @@ def read_predictions(
         >>> model.name, model.confidence.tolist(), model.correct.tolist()
         ('bert', [0.9, 0.6], [True, False])
     """
-    model_set = read_models(_READER, files, labels_file, plan, PredictionColumns(**columns), by_file, on_error)
+    model_set = read_models(_READER, files, labels_file, plan, chosen_by(PredictionColumns, columns), by_file, on_error)
     return PredictionSet(**vars(model_set))
 
 
@@ -112,7 +113,7 @@ def tally_predictions(
         >>> tallied.tallies["bert"].confidence.tolist()
         [0.6, 0.9]
     """
-    pieces = Pieces.of(_READER, data, plan, PredictionColumns(**columns))
+    pieces = Pieces.of(_READER, data, plan, chosen_by(PredictionColumns, columns))
     if len({model.origin.scale for model in pieces.head.models}) > 1:
         raise InputError(f"The models of {pieces.name} are on different scales. Open one at a time, or name the scale.")
     tallies, positive, notices = pieces.tallied(device, client, progress)

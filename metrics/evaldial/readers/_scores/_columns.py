@@ -56,6 +56,4 @@ class ScoreColumns(ModelColumns):
     def __post_init__(self) -> None:
         if self.riskier not in (None, "higher", "lower"):
             raise InputError(f"riskier must be 'higher' or 'lower', but is {self.riskier!r}.")
-        if self.positive is not None:
-            object.__setattr__(self, "positive", str(self.positive))
         super().__post_init__()

@@ -9,7 +9,7 @@ from evaldial.readers._notices import Notice
 from evaldial.readers._plan import Plan
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scores(ModelRows):
     r"""One model's usable rows, as the arguments of `precision_recall`.
 
@@ -40,7 +40,7 @@ class Scores(ModelRows):
         return 0 - self.score if self.lower_is_riskier else self.score
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ScoreSet(ModelSet[Scores]):
     r"""The models that `read_scores` read, and how it read them.
 

@@ -9,6 +9,7 @@ from evaldial.errors import InputError
 from evaldial.readers import _vocabulary as names
 from evaldial.readers._evidence import lean
 from evaldial.readers._folder import Folder
+from evaldial.readers._keywords import chosen_by
 from evaldial.readers._models._files import read_models
 from evaldial.readers._models._pieces import Pieces
 from evaldial.readers._models._reader import Reader
@@ -70,7 +71,9 @@ def read_scores(
         >>> model.score.tolist(), model.outcome.tolist()
         ([0.2, 0.4, 0.8], [False, False, True])
     """
-    return ScoreSet(**vars(read_models(_READER, files, labels_file, plan, ScoreColumns(**columns), by_file, on_error)))
+    return ScoreSet(
+        **vars(read_models(_READER, files, labels_file, plan, chosen_by(ScoreColumns, columns), by_file, on_error))
+    )
 
 
 def tally_scores(
@@ -108,7 +111,7 @@ def tally_scores(
         >>> PrecisionRecall.from_tally(tallied.tallies["cards"]).average_precision
         1.0
     """
-    pieces = Pieces.of(_READER, data, plan, ScoreColumns(**columns))
+    pieces = Pieces.of(_READER, data, plan, chosen_by(ScoreColumns, columns))
     if len(directions := {model.lower_is_riskier for model in pieces.head.models}) > 1:
         raise InputError(f"The scores of {pieces.name} run in different directions. Open one at a time.")
     tallies, _, notices = pieces.tallied(device, client, progress)

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias, get_args
 
 from evaldial.errors import InputError
 from evaldial.phrases import listed
+from evaldial.readers._keywords import spell_names
 
 Layout: TypeAlias = Literal["long", "wide", "transposed"]
 Group: TypeAlias = Literal["file", "folder"]
@@ -48,6 +49,7 @@ class TrialColumns:
     ignore: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        spell_names(self)
         object.__setattr__(self, "ignore", (self.ignore,) if isinstance(self.ignore, str) else tuple(self.ignore))
         for name, allowed in (("layout", get_args(Layout)), ("group", get_args(Group))):
             if getattr(self, name) not in (None, *allowed):

@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
+from evaldial._core.display import Summarised
 from evaldial.errors import ChoiceError
 from evaldial.phrases import listed, quoted
 from evaldial.readers import _vocabulary as names
 from evaldial.readers._cells import Column
-from evaldial.readers._notices import Notice
+from evaldial.readers._notices import Notice, warnings_in
 from evaldial.readers._plan import Plan
 
 
-@dataclass(frozen=True, eq=False)
-class Agent:
+@dataclass(frozen=True, eq=False, repr=False)
+class Agent(Summarised):
     r"""One agent's trials and their scores, from any number of files.
 
     Attributes:
@@ -72,9 +73,12 @@ class Agent:
             raise ChoiceError(message, {"metric": list(self.scores)})
         return self.trials.join(self.scores[metric].rename("score"), how="inner")
 
+    def _summary(self) -> dict[str, Any]:
+        return {"name": self.name, "n_trials": len(self.trials), "metrics": list(self.scores)}
 
-@dataclass(frozen=True)
-class AgentSet:
+
+@dataclass(frozen=True, repr=False)
+class AgentSet(Summarised):
     r"""The agents that `read_trials` read, and how it read them.
 
     Attributes:
@@ -97,3 +101,7 @@ class AgentSet:
     notices: tuple[Notice, ...]
     main_metrics: tuple[str, ...] = ()
     plan: Plan = field(default=Plan("trials"))
+
+    def _summary(self) -> dict[str, Any]:
+        names = [agent.name for agent in self.agents]
+        return {"agents": names, "metrics": self.metrics, "warnings": warnings_in(self.notices)}

@@ -9,7 +9,8 @@ import pandas as pd
 
 from evaldial.errors import ChoiceError, InputError
 from evaldial.phrases import listed
-from evaldial.readers._folder import Folder, Opened, files_of, named_apart, open_path
+from evaldial.readers._folder import Folder, Opened, files_of, open_all
+from evaldial.readers._keywords import chosen_by
 from evaldial.readers._notices import ErrorHandler, Notice, hand_over, near_namesakes
 from evaldial.readers._plan import Plan, Question, Recipe
 from evaldial.readers._source import Source, SourceLike
@@ -66,8 +67,8 @@ def read_trials(
     """
     if not paths:
         raise InputError("Name at least one file or folder of trials.")
-    items = named_apart([open_path(path) for path in paths])
-    agent_set, errors = read_each_trial_file(items, TrialColumns(**columns), plan, by_file)
+    items = open_all(paths)
+    agent_set, errors = read_each_trial_file(items, chosen_by(TrialColumns, columns), plan, by_file)
     hand_over(errors, on_error)
     return agent_set
 

@@ -53,6 +53,8 @@ def by_bytes(forms: Forms, label: str) -> go.Figure:
                 line={"color": KINDS[kind].colour, "width": 1.5},
                 cliponaxis=False,
                 hovertemplate=f"%{{text}}, %{{x:,}} bytes<br>{label} %{{y:.4f}}",
+                customdata=list(zip(sizes, reach, strict=True)),
+                meta=style.data({"form": KINDS[kind].label}, dimensions=0, bytes="x", **{label: "y"}, plus_minus=1),
             )
         )
     every = [form for size in sizes for stop in forms.stops for form in forms.at(stop, size).values()]
@@ -86,6 +88,10 @@ def by_candidates(forms: Forms, label: str) -> go.Figure:
                 mode="lines",
                 line={"color": colour, "width": 2},
                 hovertemplate=f"%{{x:,}} candidates<br>{label} %{{y:.4f}}",
+                customdata=[(change.low, change.high) for change in changes],
+                meta=style.data(
+                    {"form": KINDS[kind].label}, candidates="x", **{label: "y"}, change_low=0, change_high=1
+                ),
             )
         )
     levels = {KINDS[kind].label: forms.quality(forms.at(stops[0], full)[kind].top) for kind in ("float", "binary")}

@@ -44,6 +44,7 @@ def _shares_figure(shares: dict[NearSet, Any], radii: list[int], focus: NearSet)
             mode="lines",
             line=style.line(near.place, focus=near is focus),
             hovertemplate="%{y:.1%} within radius %{x}",
+            meta=style.data({"codes": near.name}, radius="x", share="y"),
         )
         for near, own in shares.items()
     ]
@@ -53,6 +54,8 @@ def _shares_figure(shares: dict[NearSet, Any], radii: list[int], focus: NearSet)
 
 def _pairs_figure(near: NearSet, end: int) -> go.Figure:
     bars = go.Bar(
+        x=list(range(end + 1)),
+        meta=style.data({"codes": near.name}, distance="x", pairs="y"),
         y=near.result.pair_counts[: end + 1].astype(float),
         marker={"color": style.colour(near.place), "line": {"width": 0}},
         hovertemplate="%{y:,} pairs at distance %{x}<extra></extra>",

@@ -1,12 +1,13 @@
-"""What a command checks of its reading, before any figure rests on it."""
+"""What a command or a notebook checks of its reading, before any figure rests on it."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from evaldial import ChoiceError, InputError
 from evaldial.phrases import listed
-from evaldial.readers import Folder, Notice, Plan, Source, files_of, named_apart, open_path
+from evaldial.readers import Folder, Kind, Notice, Plan, Source, files_of, open_all
 from evaldial_app.core.files import Opened, strays
 from evaldial_app.core.input import Data, Request
 from evaldial_app.core.reading import Read
@@ -14,19 +15,33 @@ from evaldial_app.core.view import AnyView
 from evaldial_app.views import first_views
 
 
-def with_plan(request: Request, path: Path, view: AnyView) -> Request:
-    file = Source.from_path(path)
-    plan = Plan.from_json(file.read(), file.name)
+def suited_view(views: Sequence[AnyView], kinds: Callable[[], Set[Kind]]) -> AnyView:
+    """The first of `views` that reads what the data holds. `kinds` tells that, and is asked only if it matters."""
+    if len({view.input.kind for view in views}) == 1:
+        return views[0]
+    held = kinds()
+    suited = [view for view in views if view.input.kind in held]
+    if len(held) > 1:
+        raise ChoiceError("The files are for different views.", {"view": [view.name for view in suited]})
+    return (suited or views)[0]
+
+
+def with_plan(request: Request, given: Plan | Path, view: AnyView) -> Request:
+    if isinstance(given, Plan):
+        plan, name = given, "That"
+    else:
+        file = Source.of(given, "The plan")
+        plan, name = Plan.from_json(file.read(), file.name), file.name
     if plan.kind != view.input.kind:
-        raise InputError(f"{file.name} is a plan for {plan.kind}, which `evaldial {view.name}` does not read.")
+        raise InputError(f"{name} is a plan for {plan.kind}, which `evaldial {view.name}` does not read.")
     if plan.recipes and not plan.questions and request.usual != view.input.choices():
-        raise InputError(f"{file.name} already says how the files are read. Give either it or flags that say so.")
+        raise InputError(f"{name} already says how the files are read. Give either it or flags that say so.")
     return replace(request, plan=plan)
 
 
-def with_baseline(request: Request, paths: Sequence[Path], view: AnyView) -> Request:
+def with_baseline(request: Request, paths: Sequence[Any], view: AnyView) -> Request:
     try:
-        baseline = view.input.baseline_of(named_apart(list(map(open_path, paths))), request)
+        baseline = view.input.baseline_of(open_all(paths), request)
     except InputError as error:
         raise InputError(f"The baseline cannot be opened. {error}") from error
     own, others = (
@@ -44,8 +59,8 @@ def _without(item: Opened, paths: Set[Path]) -> Opened:
     return replace(item, files=kept) if isinstance(item, Folder) else item if kept else Folder(item.name, ())
 
 
-def check_read(read: Read) -> tuple[AnyView, Data]:
-    """Raise the first error. Files of another kind are led to its command, even where they gave none."""
+def check_read(read: Read, way: str = "`evaldial {}`") -> tuple[AnyView, Data]:
+    """Raise the first error. Files of another kind are led to its view, which `way` spells, even without one."""
     view, (request, data) = read.view, read.sides[0]
     view_kind, error = view.input.kind, next(iter(data.errors.values()), None)
     if error or (request.usual == view.input.choices() and not request.plan and data.is_doubtful):
@@ -53,7 +68,7 @@ def check_read(read: Read) -> tuple[AnyView, Data]:
             if kind in view.input.neighbours and isinstance(error, ChoiceError) and error.readings:
                 continue
             otherwise = f"As {view_kind}: {error}" if error else f"To read it as {view_kind}, name its columns."
-            text = f"{names[0]} holds {kind}. Use `evaldial {first_views()[kind].name}`. {otherwise}"
+            text = f"{names[0]} holds {kind}. Use {way.format(first_views()[kind].name)}. {otherwise}"
             raise ChoiceError(text, getattr(error, "choices", {}), getattr(error, "readings", ()))
     if error := error or read.failure:
         raise error

@@ -1,4 +1,4 @@
-"""The files that commands write. None replaces an input, has another format's name, or is left half written."""
+"""Writing files. None replaces an input, has another format's name, or is left half written."""
 
 import errno
 import mimetypes
@@ -16,6 +16,10 @@ from evaldial_app.core.view import Format
 
 _SUFFIXES: dict[Format, tuple[str, ...]] = {
     "HTML": (".html", ".htm"),
+    "Markdown": (".md", ".markdown"),
+    "PNG": (".png",),
+    "SVG": (".svg",),
+    "PDF": (".pdf",),
     "JSON": (".json", ".txt", ".yaml", ".yml"),  # JSON is valid YAML.
     "CSV": (".csv", ".txt"),
 }
@@ -39,15 +43,18 @@ def paths_of(items: Iterable[Opened]) -> list[Path]:
     return [file.path for item in items for file in files_of(item) if file.path]
 
 
-def check_name(path: Path, written: Format) -> None:
-    """Refuse a name that promises another format. One that promises none, such as `out` or `run.7`, is free."""
+def check_name(path: Path, usual: Format, *others: Format) -> Format:
+    """The format that `path` is named for, or the `usual` one for a name such as `out` or `run.7`. Refuse any other."""
     suffix = path.suffix.lower()
-    is_format = suffix in mimetypes.MimeTypes().types_map[True] or suffix in _MORE_FORMATS.split()
-    if is_format and suffix not in _SUFFIXES[written]:
+    if named := [format for format in (usual, *others) if suffix in _SUFFIXES[format]]:
+        return named[0]
+    if suffix in mimetypes.MimeTypes().types_map[True] or suffix in _MORE_FORMATS.split():
+        endings = ", ".join(_SUFFIXES[format][0] for format in others)
         raise InputError(
-            f"{path} is named as a {suffix} file, but what is written is {written}. "
-            f"Name it {path.with_suffix(_SUFFIXES[written][0])}."
+            f"{path} is named as a {suffix} file, but what is written is {usual}. "
+            f"Name it {path.with_suffix(_SUFFIXES[usual][0])}{f', or end it in one of {endings}' * bool(others)}."
         )
+    return usual
 
 
 def save(outputs: Sequence[Output], *, inputs: Sequence[Path]) -> None:
