@@ -13,10 +13,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import evaldial
 from evaldial import InputError
 from evaldial.readers import PredictionColumns
 from evaldial_app.core.blocks import Control, Figure, Row, Text
 from evaldial_app.core.bundled import SAMPLE_FOLDER
+from evaldial_app.core.pictures import picture_of, pictures_of
+from evaldial_app.core.pictures.data import to_csv
+from evaldial_app.core.pictures.paper import for_print
 from evaldial_app.core.table import Table
 from evaldial_app.core.view import unwatched
 from evaldial_app.shells.command import PLAN_FILE, command_for, flags_of
@@ -91,6 +95,12 @@ class Page:
             if isinstance(verdicts, str)
             else verdicts[board.data["stops"].index(value[0] if isinstance(value, tuple) else value)]
         )
+
+    @property
+    def pictures(self):
+        figures = [figure for section in self.view.sections for figure in self.blocks(section, Figure)]
+        of_dial = pictures_of(*self.view.dial.board(self.results, self.options), "")
+        return [*of_dial, *(picture_of(figure, "") for figure in figures)]
 
     def blocks(self, section, kind):
         return [block for block in section.blocks(self.results, self.options) if isinstance(block, kind)]
@@ -240,6 +250,10 @@ def test_users_text_stays_text(run, write, name):
         json.loads(block.make().to_json()) for section in view.sections for block in page.blocks(section, Figure)
     ]
     assert not re.search(r"<b>x|31m%\{y\}", json.dumps(charts))
+    assert not re.search(r"<b>x|31m%\{y\}", json.dumps(list(map(for_print, page.pictures))))
+    assert any(MARKUP in to_csv(picture).decode() for picture in page.pictures)
+    shown = evaldial.show(pd.read_csv(path, dtype=str), name, display=False, **options)
+    assert ("<b>x" in shown._repr_html_(), "\x1b" in repr(shown)) == (False, False)
 
 
 @pytest.mark.parametrize("case", range(3))
@@ -255,6 +269,31 @@ def test_degenerate_data_gets_sentences(run, write, name, case):
             assert str(error).endswith(".")  # noqa: PT017 (either way, it is a sentence)
     text = without_code(report_of(run, *page.command())) + run(*page.command()).out
     assert not re.search(r"(?i)\b(nan|inf)\b", text)
+    for picture in pictures_of(*page.view.dial.board(page.results, page.options), ""):
+        assert json.dumps(for_print(picture), allow_nan=False)
+        assert b"nan" not in to_csv(picture).lower()
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_a_notebook_takes_the_commands_flags_and_gives_its_figures(run_json, name):
+    page = Page(name, **OPTIONS[name])
+    keywords = {page.options.flag_of(option): value for option, value in OPTIONS[name].items()}
+    shown = evaldial.show(page.files[0], name, display=False, **keywords)
+    assert shown.headline.startswith(page.verdict)
+    assert json.loads(json.dumps(shown.results)) == run_json(*page.command())["results"]
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_chart_has_its_numbers_and_is_fit_for_print(name):
+    for picture in Page(name, **OPTIONS[name]).pictures:
+        assert not pd.read_csv(io.BytesIO(to_csv(picture))).empty, picture.title
+        figure = for_print(picture)
+        listed = [trace for trace in figure["data"] if trace["showlegend"]]
+        lines = [(own["line"]["dash"], own["marker"]["symbol"]) for own in listed if "lines" in own.get("mode", "")]
+        assert len(set(lines)) == len(lines), picture.title
+        assert (figure["layout"]["paper_bgcolor"], figure["layout"]["width"]) == ("white", 336)
+        for label in {mark["label"].lower() for mark in picture.marks}:
+            assert any(label in trace["name"].lower() for trace in listed), picture.title
 
 
 @pytest.mark.parametrize("name", VIEWS)

@@ -10,17 +10,17 @@ from playwright.sync_api import sync_playwright
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
-def find(playwright):
+def find(chromium):
     named = [os.environ.get("EVALDIAL_TEST_BROWSER"), "chromium", "google-chrome"]
-    own = playwright.chromium.executable_path
+    own = chromium.executable_path
     return next(filter(None, (shutil.which(name) for name in named if name)), own if Path(own).exists() else None)
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=find(playwright), args=QUIET)
+    return playwright.chromium.launch(executable_path=find(playwright.chromium), args=QUIET)
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:
-        path = find(playwright)
+        path = find(playwright.chromium)
     print(path) if path else sys.exit(1)

@@ -77,3 +77,8 @@ def is_linked(output):
 def type_threshold(output, text, thumb=0):
     output.locator(".dial-field").nth(thumb).fill(text)
     output.locator(".dial-field").nth(thumb).press("Enter")
+    is_heard(output)
+
+
+def is_heard(output):
+    expect(output.locator("[data-state][aria-busy]")).to_have_count(0)

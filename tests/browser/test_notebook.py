@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.jupyter import Notebook, is_linked, jupyter_lab, type_threshold
+from tests.browser.jupyter import Notebook, is_heard, is_linked, jupyter_lab, type_threshold
 
 ROWS = """import evaldial, numpy as np, pandas as pd
 row = np.arange(1000)
@@ -55,6 +55,7 @@ def test_the_example_runs_and_python_reads_the_dial(notebook):
     expect(notebook.run(3)).to_contain_text("0.87654")
     dial.locator(".dial-slider").press("End")
     dial.locator(".dial-slider").blur()
+    is_heard(dial)
     expect(notebook.run(3)).to_have_text(re.compile(r":1\.0$"))
 
 
@@ -62,7 +63,7 @@ def test_several_dials_share_one_plotly_and_stay_live_without_their_kernel(noteb
     notebook.write(
         ROWS + "evaldial.show(rows)",
         f"evaldial.show({{{MARKUP!r}: rows, 'b': rows}}, 'calibration')",
-        "band = evaldial.show(rows, score='confidence', outcome='correct', threshold=0.8, review_threshold=0.6)",
+        "band = evaldial.show({'score': row / 1000, 'is_fraud': rows.correct}, threshold=0.8, review_threshold=0.6)",
         "band.threshold, band.review_threshold",
     )
     notebook.open()
@@ -79,7 +80,8 @@ def test_several_dials_share_one_plotly_and_stay_live_without_their_kernel(noteb
     assert max(map(len, outputs[1:])) < 200_000
 
     notebook.end_kernel()
-    expect(notebook.output(0)).to_contain_text(UNHEARD)
+    notebook.output(0).locator(".dial-slider").press("Home")
+    expect(notebook.output(0)).to_contain_text(re.compile(f"{UNHEARD}|Python has not heard this move"))
     notebook.open()
     for place in range(3):
         expect(notebook.output(place).locator(".dial-plot .main-svg").first).to_be_visible()

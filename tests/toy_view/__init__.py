@@ -35,7 +35,8 @@ def headline(model, options):
 
 def bars(dataset, options):
     names = [escape.plotly(model.name) for model in dataset.models]
-    return style.figure([go.Bar(x=names, y=[fine(model, options) for model in dataset.models])])
+    fines = [fine(model, options) for model in dataset.models]
+    return style.figure([go.Bar(x=names, y=fines, meta=style.data({}, model="x", fine="y"))])
 
 
 def board(dataset, options):

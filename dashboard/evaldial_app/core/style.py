@@ -7,6 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
+from evaldial_app.core import escape
+
 # From Okabe and Ito's and Paul Tol's colour-blind safe sets: those that show on white and on black.
 COLOURS = ("#0F7FC4", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#999933", "#AA4499")
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -70,9 +72,11 @@ def figure(traces: list[Any], **layout: Any) -> go.Figure:
 def data(constants: Mapping[str, Any], **columns: str | int) -> dict[str, Any]:
     """A trace's `meta`, which says what its chart's CSV file gets from it. A trace without one only decorates.
 
-    Each column is an attribute of the trace, such as "x", or a place in the rows of its `customdata`.
+    Each column is an attribute of the trace, such as "x", or a place in the rows of its `customdata`. Text
+    there is escaped, as all text in a figure is.
     """
-    return {"constants": dict(constants), "columns": columns}
+    escaped = {name: escape.plotly(value) if isinstance(value, str) else value for name, value in constants.items()}
+    return {"constants": escaped, "columns": columns}
 
 
 def guide(x: tuple[float, float], y: tuple[float, float], label: str = "", **settings: Any) -> dict[str, Any]:

@@ -138,7 +138,7 @@ def _chart(series: _Series, figure: int, term: Term) -> go.Figure:
             mode="lines+markers",
             line=style.line(place, focus=True),
             hovertemplate="%{x}: %{y:.4f}",
-            customdata=[(run, own.low, own.high) for run, own in zip(runs, estimates, strict=True)],
+            customdata=[(escape.plotly(run), own.low, own.high) for run, own in zip(runs, estimates, strict=True)],
             meta=style.data({"system": system}, run=0, **{term.label: "y"}, low=1, high=2),
         )
         traces.append(trace)

@@ -21,6 +21,11 @@ class Thumb {
     this.slider.onkeydown = (event) => this.jump(event);
     this.field.oninput = () => this.field.setCustomValidity("");
     this.field.onchange = () => this.type();
+    this.field.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault(); // In JupyterLab, Enter brings no change event.
+      this.type();
+    };
   }
 
   get board() {

@@ -1,6 +1,7 @@
 """The numbers that a chart draws, as a CSV file. Each trace names its own, through `style.data`."""
 
 import base64
+import html
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,8 +24,13 @@ def _frame_of(trace: Mapping[str, Any]) -> pd.DataFrame:
         values = _values(trace.get("customdata" if is_place else source, []))
         values = [row[source] for row in values] if is_place else values
         are_counts = all(isinstance(value, float) and value.is_integer() and abs(value) < 2**53 for value in values)
-        columns[name] = list(map(int, values)) if are_counts else values
-    return pd.DataFrame(trace["meta"]["constants"] | columns, dtype=object)
+        columns[name] = list(map(int if are_counts else _unescaped, values))
+    constants = {name: _unescaped(value) for name, value in trace["meta"]["constants"].items()}
+    return pd.DataFrame(constants | columns, dtype=object)
+
+
+def _unescaped(cell: Any) -> Any:
+    return html.unescape(cell) if isinstance(cell, str) else cell
 
 
 def _values(array: Any) -> list[Any]:

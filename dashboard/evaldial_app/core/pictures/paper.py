@@ -47,7 +47,8 @@ def for_print(picture: Picture) -> _Json:
 def _frame(picture: Picture, names: Sequence[str], layout: _Json) -> _Json:
     """The caption above and the legend below, with the height that they need."""
     lines, margin = textwrap.wrap(picture.caption, _CAPTION_LETTERS), layout["margin"]
-    ticks = layout["xaxis"].get("ticktext") or layout["xaxis"].get("labelalias", {}).values()
+    across = layout.get("xaxis", {})
+    ticks = across.get("ticktext") or across.get("labelalias", {}).values()
     slanted = 5 * max(max((len(html.unescape(tick)) for tick in ticks), default=0) - 8, 0)
     widest = max((_SWATCH + _LETTER * len(name) for name in names), default=1)
     rows = math.ceil(len(names) / max((_WIDTH - 8) // widest, 1))

@@ -36,6 +36,7 @@ class CellDial extends HTMLElement {
   }
 
   say(detail) {
+    if (detail.kind === "moved") [this.ariaBusy, this.movedAt] = ["true", Date.now()];
     window.dispatchEvent(new CustomEvent(`evaldial to ${this.dataset.link}`, { detail }));
   }
 
@@ -43,7 +44,7 @@ class CellDial extends HTMLElement {
     if (kind === "opened") return this.say({ kind: "hello" });
     const wasLinked = Boolean(this.dial.commit);
     this.dial.commit = kind === "closed" ? null : (value, thumb) => this.say({ kind: "moved", value, thumb });
-    this.error = error;
+    [this.error, this.ariaBusy] = [error, null];
     if (error) this.dial.thumbs.forEach((thumb) => Object.assign(thumb, { unanswered: [], received: null }));
     if (board) this.dial.update(board, value);
     if (!wasLinked) this.dial.thumbs.forEach((thumb) => thumb.commitNow()); // A move from before Python answered.
@@ -66,6 +67,8 @@ class CellDial extends HTMLElement {
   showStatus() {
     const sentences = [
       this.error,
+      // Nothing tells of a kernel that was shut down.
+      this.ariaBusy && Date.now() - this.movedAt > CHECK_MS && "Python has not heard this move: it is busy, or has ended.",
       !this.dial.commit && "Python does not hear this dial now, so moving it changes no variable.",
       !shared.unpacking && "Its charts are drawn by code that another output holds. If that was removed, run this cell again.",
     ];

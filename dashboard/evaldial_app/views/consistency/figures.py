@@ -47,7 +47,7 @@ def spread(agent: ScoredAgent, top: float) -> go.Figure:
         },
         cliponaxis=False,
         hovertemplate="%{text}<br>" + _centre(agent) + " %{x:.3f}<br>Deviation %{y:.3f}<extra></extra>",
-        customdata=list(zip(markers["name"], counts.tolist(), strict=True)),
+        customdata=list(zip(map(escape.plotly, markers["name"]), counts.tolist(), strict=True)),
         meta=style.data({"agent": agent.name}, **{_centre(agent).lower(): "x"}, deviation="y", scenarios=1, first=0),
     )
     return style.figure(
@@ -141,7 +141,8 @@ def heatmap(grid: Grid, scenarios: Sequence[str], top: float, focus: ScoredAgent
         ],
         hovertemplate="%{text}<extra></extra>",
         customdata=[
-            [scenarios[row], grid.flaky.columns[column], *(own[row, column] for own in (means, deviations, flaky))]
+            [escape.plotly(scenarios[row]), escape.plotly(grid.flaky.columns[column])]
+            + [own[row, column] for own in (means, deviations, flaky)]
             for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
         ],
         meta=style.data({}, scenario=0, agent=1, **{_centre(focus).lower(): 2}, deviation=3, flaky=4),
