@@ -25,7 +25,8 @@ class Summarised:
         return f"{type(self).__name__}({', '.join(f'{name}={text}' for name, text in self._shown().items())})"
 
     def _repr_html_(self) -> str:
-        rows = "".join(f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in self._shown().items())
+        cell, shown = '<td style="padding-left: 1em">', self._shown().items()
+        rows = "".join(f"<tr><th>{name}</th>{cell}{html.escape(text)}</td></tr>" for name, text in shown)
         head = f'<thead><tr><th colspan="2">{type(self).__name__}</th></tr></thead>'
         return f'<table class="mathjax_ignore tex2jax_ignore">{head}<tbody>{rows}</tbody></table>'
 

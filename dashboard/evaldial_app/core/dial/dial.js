@@ -79,7 +79,7 @@ export class Dial {
   }
 
   async draw() {
-    if (!this.board) return;
+    if (!this.board || !this.ticks.clientWidth) return;
     this.drawTicks();
     try {
       const Plotly = await this.plotly;

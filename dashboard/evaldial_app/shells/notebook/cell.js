@@ -33,6 +33,9 @@ class CellDial extends HTMLElement {
     this.status = Object.assign(document.createElement("p"), { className: "evaldial-quiet", role: "status" });
     this.append(this.status);
     this.dial.update(board, value);
+    const frame = window.frameElement; // marimo puts an output in a frame that it measures before the dial is there.
+    const fit = () => (frame.style.height = `${this.parentElement.offsetHeight + 20}px`);
+    if (frame?.srcdoc) new ResizeObserver(fit).observe(this.parentElement);
   }
 
   say(detail) {
@@ -60,7 +63,7 @@ class CellDial extends HTMLElement {
       this.misses = Infinity; // It asks once: an output from before a reload cannot be drawn again.
       this.say({ kind: "carry", output: Number(this.dataset.output) });
     }
-    if (shared.unpacking) shared.promise.then((Plotly) => this.dial.charts.forEach((chart) => chart.draw(Plotly)));
+    if (shared.unpacking) this.dial.draw(); // The theme may have changed.
     this.showStatus();
   }
 
