@@ -11,7 +11,7 @@ COPY sample_data sample_data
 RUN pip install --no-cache-dir --constraint constraints.txt ".[s3]"
 
 USER 1000
-ENV EVALDIAL_HOST=0.0.0.0 EVALDIAL_PORT=7860 EVALDIAL_STORE=/data/shares
+ENV EVALDIAL_HOST=0.0.0.0 EVALDIAL_PORT=7860 EVALDIAL_STORE=/data/shares EVALDIAL_KEEP_FOLDER=/data/uploads
 VOLUME /data
 EXPOSE 7860
 HEALTHCHECK --start-period=20s CMD ["python", "-m", "evaldial_app.hosting.health"]

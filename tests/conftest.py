@@ -22,6 +22,7 @@ def real_data():
 def _own_store(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EVALDIAL_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.setenv("EVALDIAL_KEEP_FOLDER", str(tmp_path_factory.mktemp("uploads")))
         yield
 
 

@@ -28,6 +28,16 @@ class Settings(Checked):
     store_mb: float = Field(default=1000, ge=0, description="The store's quota. 0 turns sharing off.")
     share_days: float = Field(default=30, gt=0, le=36500, description="How long a share lasts.")
     upload_mb: int | None = Field(default=None, ge=1, description="The largest upload: 4,000 on loopback, else 200.")
+    keep_folder: str = Field(
+        default=str(Path("~", ".evaldial", "uploads")), description="The folder in which uploads are kept."
+    )
+    keep_mb: float | None = Field(default=None, ge=0, description="That folder's quota. By default, as the store's.")
+    keep_hours: float = Field(
+        default=24, ge=0, le=876000, description="How long an upload is kept after its last use. 0 keeps none."
+    )
+    runs: bool | None = Field(
+        default=None, description="Whether the first page lists a served folder's runs, and does not open them all."
+    )
     device: str = Field(default="auto", description="Where to compute: auto, cpu, cuda, cuda:N, mps or torch-cpu.")
     scheduler: str | None = Field(
         default=None, description="The address of a Dask scheduler, for codes and Parquet data sets."
@@ -44,6 +54,14 @@ class Settings(Checked):
     def serves_others(self) -> bool:
         """Whether any setting says that someone else can reach the server, perhaps through a proxy."""
         return not is_loopback(self.host) or bool(self.allowed_hosts or self.base_path or self.embedded)
+
+    @property
+    def keep_quota_mb(self) -> float:
+        return self.store_mb if self.keep_mb is None else self.keep_mb
+
+    @property
+    def keeps_uploads(self) -> bool:
+        return bool(self.keep_quota_mb and self.keep_hours)
 
     @property
     def file_limits(self) -> Limits:

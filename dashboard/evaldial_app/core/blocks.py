@@ -119,6 +119,11 @@ class Row(NamedTuple):
 Block: TypeAlias = Text | Notice | Table | Figure | Values | Control | Button | Download | Lead | Row
 
 
+def gravest_first(notices: Iterable[Notice]) -> list[Notice]:
+    """Warnings by how much they bear on the figures, and then the other notices."""
+    return sorted(notices, key=lambda notice: (not notice.warning, not notice.is_grave, -notice.n_affected))
+
+
 def titled(names: Iterable[str]) -> dict[str, str]:
     """Choices that are their own titles."""
     return {name: name for name in names}

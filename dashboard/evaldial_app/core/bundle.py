@@ -18,11 +18,13 @@ class Bundle(NamedTuple):
     """The files of a share, with `notes`: the warnings about the original files that these would not give.
 
     `plan` says how to read stored tables. Trials and codes are stored as they were read, and need none.
+    `left_out` names the columns and files that its owner had, and did not store. A share of 0.1.0 does not say.
     """
 
     files: tuple[Source, ...]
     notes: tuple[str, ...] = ()
     plan: Plan | None = None
+    left_out: tuple[str, ...] | None = None
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
@@ -32,6 +34,7 @@ class Bundle(NamedTuple):
                 if is_known := (manifest["format"], manifest["version"]) == (_FORMAT, _VERSION):
                     names, notes = map(_TEXTS.validate_python, (manifest["files"], manifest["notes"]))
                     plan = Plan.from_json(json.dumps(manifest["plan"])) if "plan" in manifest else None
+                    left_out = _TEXTS.validate_python(manifest["left_out"]) if "left_out" in manifest else None
                     files = [Source.from_bytes(name, archive.read(str(place))) for place, name in enumerate(names)]
         except MemoryError:
             raise
@@ -39,7 +42,7 @@ class Bundle(NamedTuple):
             raise InputError("The shared data is damaged. Ask its owner to share it again.") from error
         if not is_known:
             raise InputError("This share was made by a later version of evaldial. Upgrade the server to open it.")
-        return cls(tuple(files), notes, plan)
+        return cls(tuple(files), notes, plan, left_out)
 
     def to_bytes(self) -> bytes:
         manifest = {
@@ -48,6 +51,7 @@ class Bundle(NamedTuple):
             "files": [file.name for file in self.files],
             "notes": self.notes,
             **({"plan": self.plan.to_dict()} if self.plan else {}),
+            **({} if self.left_out is None else {"left_out": self.left_out}),
         }
         with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr("manifest.json", json.dumps(manifest))

@@ -55,8 +55,27 @@ def signed(value: float) -> str:
     return f"{value:+.4f}"
 
 
+def signed_points(difference: float) -> str:
+    """Write a difference of two shares."""
+    return f"{'-' if difference < 0 else '+'}{points(abs(difference))}" if difference else "0 points"
+
+
+def signed_as(write: Callable[[float], str]) -> Callable[[float], str]:
+    """The way to write a difference of two values that are written with `write`."""
+    return (
+        signed_points
+        if write is percent
+        else lambda difference: f"{'-' if difference < 0 else '+'}{write(abs(difference))}"
+    )
+
+
 def count(value: float) -> str:
     return f"{int(value):,}"
+
+
+def megabytes(size: float) -> str:
+    """Write a size that is given in bytes."""
+    return f"{brief(round(size / 1e3, 0 if size >= 1e4 else 2))} kB" if size < 1e6 else f"{brief(size / 1e6)} MB"
 
 
 def exact(value: float) -> str:

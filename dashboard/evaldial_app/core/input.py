@@ -127,7 +127,7 @@ class Input(ABC, Generic[_Data]):
         path_flags: the help of further flags, which name files.
         shared_choices: the choices that a link holds for all files, each under its own name.
         by_file_key: the key under which a link holds the choices of single files, if files can differ.
-        keeps_options: whether the views' options outlast a change to wholly other files.
+        apart: the choices that keep a file from being pooled with the others, if files of this kind ever are.
     """
 
     kind: ClassVar[Kind]
@@ -139,7 +139,7 @@ class Input(ABC, Generic[_Data]):
     path_flags: ClassVar[Mapping[str, str]] = {}
     shared_choices: ClassVar[Sequence[str]] = ()
     by_file_key: ClassVar[str | None] = None
-    keeps_options: ClassVar[bool] = False
+    apart: ClassVar[Mapping[str, Any]] = {}
     takes_scheduler: ClassVar[bool] = True
 
     @cached_property
@@ -167,6 +167,10 @@ class Input(ABC, Generic[_Data]):
         defaults = self.choices()
         values = {name: getattr(defaults, name) if value in (None, ()) else value for name, value in changes.items()}
         return replace(chosen, **values)
+
+    def subjects(self, data: _Data) -> list[tuple[str, str]]:
+        """Each file that was read, with the name of each model, agent or set of codes in it."""
+        return [(recipe.file, name) for recipe in data.plan.recipes for name in recipe.names]
 
     @abstractmethod
     def read(self, request: Request) -> _Data:

@@ -1,6 +1,6 @@
 """The look that all figures share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ _DASHES = ("solid", "dash", "dot", "dashdot")
 
 NEUTRAL = "#8A94A0"
 ALARM = "#D55E00"
+ON_THESE_ROWS, CERTIFIED = "On these rows", "Certified"
 _GRID = "rgba(128, 134, 145, 0.18)"
 
 KEY = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
@@ -53,7 +54,7 @@ def coverage_axis() -> dict[str, Any]:
     return axis("Coverage: the share of cases answered", range=[0, 1], tickformat=".0%")
 
 
-def figure(traces: list[Any], **layout: Any) -> go.Figure:
+def figure(traces: list[Any], pins: Sequence[go.Scatter] = (), **layout: Any) -> go.Figure:
     """A figure in the shared look. It has no template, since importing Streamlit sets one of placeholder colours."""
     plain = {
         "template": {},
@@ -66,7 +67,13 @@ def figure(traces: list[Any], **layout: Any) -> go.Figure:
         "dragmode": False,
         "font": {"size": 12},
     }
-    return go.Figure(traces, plain | layout)
+    made = go.Figure([*traces, *pins], plain | layout)
+    if not made.layout.showlegend and (pins or any(shape.showlegend for shape in made.layout.shapes)):
+        # The curves are named elsewhere or need no name, so their legend stays hidden and the rest get a second.
+        for mark in (*made.data[len(traces) :], *made.layout.shapes):
+            mark.legend = "legend2"
+        made.update_layout(showlegend=True, legend={"visible": False}, legend2=KEY)
+    return made
 
 
 def data(constants: Mapping[str, Any], **columns: str | int) -> dict[str, Any]:
@@ -79,11 +86,13 @@ def data(constants: Mapping[str, Any], **columns: str | int) -> dict[str, Any]:
     return {"constants": escaped, "columns": columns}
 
 
-def guide(x: tuple[float, float], y: tuple[float, float], label: str = "", **settings: Any) -> dict[str, Any]:
-    """A dotted line to read the data against."""
-    shape = {"type": "line", "x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "layer": "below"}
-    text = {"text": label, "textposition": "start", "yanchor": "bottom", "font": {"size": 11}, "padding": 4}
-    return shape | {"line": {"color": NEUTRAL, "width": 1.25, "dash": "dot"}, "label": text, **settings}
+def guide(
+    x: tuple[float, float], y: tuple[float, float], label: str = "", dash: str = "dot", **settings: Any
+) -> dict[str, Any]:
+    """A line to read the data against. Its `label` stands in the legend."""
+    shape = {"type": "line", "x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1], "layer": "between"}
+    key = {"name": label, "showlegend": True} if label else {}
+    return shape | {"line": {"color": NEUTRAL, "width": 1.25, "dash": dash}, **key, **settings}
 
 
 def clipped(name: str, most: int = 32) -> str:
@@ -91,12 +100,8 @@ def clipped(name: str, most: int = 32) -> str:
     return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
-ROOM_FOR_A_PIN = 0.2
-"""The share of a chart's width that a label takes."""
-
-
-def pin(x: float, y: float, label: str, height: int) -> dict[str, Any]:
-    """A label above its point, and to its left, away from a rising curve, where there is room."""
-    anchor, shift = ("left", 6) if x < ROOM_FOR_A_PIN else ("right", -6)
-    arrow = {"ax": shift, "ay": -height, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": NEUTRAL}
-    return {"x": x, "y": y, "text": label, "xanchor": anchor, "font": {"size": 11}, **arrow}
+def pin(x: float, y: float, label: str) -> go.Scatter:
+    """An outline around a point. It is named in the legend, where no curve can cross the name."""
+    symbol, size = ("square-open", 13) if label == ON_THESE_ROWS else ("diamond-open", 19)
+    marker = {"symbol": symbol, "size": size, "color": NEUTRAL, "line": {"width": 2}}
+    return go.Scatter(x=[x], y=[y], name=label, mode="markers", marker=marker, cliponaxis=False, hoverinfo="name")

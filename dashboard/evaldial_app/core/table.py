@@ -12,6 +12,16 @@ from evaldial_app.core import escape
 from evaldial_app.core.term import Term
 
 
+class Link(NamedTuple):
+    """A cell that leads to `address` in HTML, and is its `text` elsewhere."""
+
+    text: str
+    address: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class _Cell(NamedTuple):
     term: Term
     value: Any
@@ -20,7 +30,10 @@ class _Cell(NamedTuple):
     def to_html(self) -> str:
         kind = ("number" if self.term.is_number else "text") + " reason" * isinstance(self.value, Undefined)
         span = f' colspan="{self.width}"' * (self.width > 1)
-        return f'<td class="{kind}"{span}>{escape.html(self.term.write(self.value))}</td>'
+        text = escape.html(self.term.write(self.value))
+        if isinstance(self.value, Link):
+            text = f'<a href="{escape.html(self.value.address)}">{text}</a>'
+        return f'<td class="{kind}"{span}>{text}</td>'
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +43,7 @@ class Table:
     Attributes:
         note: says how to read them.
         facts: what the figures depend on and no column says, such as a threshold. A download has them as columns.
+        whose: the model that it is about, where no column says.
         private: the columns that hold the data itself, which a report leaves out.
     """
 
@@ -40,6 +54,7 @@ class Table:
     terms: Mapping[str, Term] = field(default_factory=dict)
     note: str = ""
     facts: Mapping[str, Any] = field(default_factory=dict)
+    whose: str = ""
     private: Sequence[str] = ()
 
     @classmethod
@@ -54,20 +69,25 @@ class Table:
         """This table with more `facts`. One that is None is left out."""
         return replace(self, facts={**self.facts, **{name: fact for name, fact in facts.items() if fact is not None}})
 
+    def about(self, name: str) -> Self:
+        return replace(self, whose=name)
+
     def without(self, *columns: str) -> Self:
         return replace(self, frame=self.frame.drop(columns=list(columns)))
 
     def by_subject(self) -> list[Self]:
         """Split the table by model, where its first column repeats models' names. Each part's title has the name."""
         first = self.frame.columns[0]
+        if self.whose:
+            return [replace(self, title=f"{self.title}: {self.whose}", whose="")]
         if not self.term(first).is_subject or self.frame[first].is_unique:
             return [self]
         groups = self.frame.groupby(first, sort=False)
         return [replace(self, title=f"{self.title}: {name}", frame=rows).without(first) for name, rows in groups]
 
     def brief(self) -> Self:
-        """This table without its first column, where that only repeats one model's name."""
-        return self.by_subject()[0] if len(set(self.frame.iloc[:, 0])) == 1 else self
+        """This table with its model's name in the title, and without a first column that only repeats that."""
+        return self.by_subject()[0] if self.whose or len(set(self.frame.iloc[:, 0])) == 1 else self
 
     def written(self) -> pd.DataFrame:
         rows = (

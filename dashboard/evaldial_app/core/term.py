@@ -9,6 +9,20 @@ import pandas as pd
 from evaldial import Undefined
 
 
+class Written(float):
+    """A number with a format of its own, for a column whose rows hold different figures."""
+
+    format: Callable[[float], str]
+
+    @classmethod
+    def of(cls, value: float, format: Callable[[float], str]) -> float:
+        if isinstance(value, Undefined):
+            return value
+        number = cls(value)
+        number.format = format
+        return number
+
+
 class Term(NamedTuple):
     label: str
     help: str
@@ -20,10 +34,15 @@ class Term(NamedTuple):
     def is_number(self) -> bool:
         return self.format is not str
 
+    @property
+    def heading(self) -> str:
+        """The label, for where it does not stand inside a sentence."""
+        return self.label[:1].upper() + self.label[1:]
+
     def write(self, value: Any) -> str:
         """The value, or in its place the reason why there is none."""
         if isinstance(value, Undefined):
             return value.reason
         if value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value)):
             return "—"
-        return self.format(value)
+        return value.format(value) if isinstance(value, Written) else self.format(value)

@@ -74,6 +74,7 @@ class Section(Generic[_Results, _Options]):
         is_printed: whether the command prints it unasked. `--section TITLE` prints any.
         flag: the option that asks for it on the command line, if it has one.
         in_report: whether the report has it. A report holds no rows of the data, and no `work` unless it `is_printed`.
+        is_specialist: whether its tab stands behind the everyday ones.
     """
 
     title: str
@@ -82,6 +83,7 @@ class Section(Generic[_Results, _Options]):
     flag: str | None = None
     in_report: bool = True
     work: Work[_Results, _Options] | None = None
+    is_specialist: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,19 @@ class Dial(Generic[_Results, _Options]):
 
     `on_click` is given the x of a click in a chart, or the number of a matrix's cell, and returns the changes and the
     section to open. A board with a second thumb comes with a pair of values, and that thumb sets `second_option`.
+    `start` gives the value that the user is after, if there is one. The terminal, which has no dial, does not ask.
     """
 
     option: str
     board: Callable[[_Results, _Options], tuple[Board, Position]]
     on_click: Callable[[_Results, _Options, float], tuple[Changes, str]] | None = None
     second_option: str | None = None
+    start: Callable[[_Results, _Options], float | None] = lambda results, options: None
+
+    def started(self, results: _Results, options: _Options) -> _Options:
+        """The options with the dial at its start, unless the user has set it."""
+        is_unset = getattr(options, self.option) is None
+        return options.but(**{self.option: self.start(results, options)}) if is_unset else options
 
 
 @dataclass(frozen=True)
@@ -130,6 +139,7 @@ class View(Generic[_Data, _Results, _Options]):
         name: its command.
         question: its command's help.
         compute: turns the data into results. It is called at each move of the dial, so it must cache its work.
+        focus: the option that names the model that the dial is about.
         headlines: gives every model's headline, for the shells that have no dial.
         sidebar: its controls beside the general ones. It has no results where they could not be computed.
         banner: what stands above the dial.
@@ -150,6 +160,7 @@ class View(Generic[_Data, _Results, _Options]):
     headlines: Callable[[_Results, _Options], Iterable[Headline]]
     dial: Dial[_Results, _Options]
     sections: Sequence[Section[_Results, _Options]]
+    focus: str | None = None
     sidebar: Callable[[_Data, _Results | None, _Options], Iterable[Block]] = lambda data, results, options: ()
     banner: Callable[[_Results, _Options], Iterable[Block]] = lambda results, options: ()
     exports: Sequence[Export[_Results, _Options]] = ()

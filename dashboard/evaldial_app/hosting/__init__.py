@@ -1,1 +1,1 @@
-"""What stands in front of the pages: the Host check, the password, and a head start on plotly.js."""
+"""What a server has beside its pages: the Host check, the password, kept uploads and a head start on plotly.js."""

@@ -74,7 +74,6 @@ class PredictionFiles(ModelFiles[Model]):
     choices = PredictionColumns
     terms = _TERMS
     by_file_key = "columns"
-    keeps_options = True
     model_type = Model
     read_tables = read_predictions
     roles = _ROLES

@@ -37,7 +37,10 @@ _TERMS = {
     "layout": Term(
         "Layout", "A long table has a row per trial. A wide one has a column per trial, a transposed one per scenario."
     ),
-    "group": Term("An agent is each", "Make an agent of each file, or of each folder that you opened."),
+    "group": Term(
+        "An agent is each",
+        "Make an agent of each file, or of each folder that you opened. 'apart' only keeps those from being pooled.",
+    ),
     "ignore": Term("Ignore", "A column that plays no part, whatever it is called."),
 }
 _KEYS = ("agent_column", "scenario_column", "trial_column")
@@ -116,6 +119,7 @@ class TrialFiles(Input[Roster]):
     terms = _TERMS
     shared_choices = (*_KEYS, "layout", "group")
     by_file_key = "trial_columns"
+    apart = MappingProxyType({"group": "apart"})
     takes_scheduler = False
 
     def open(self, paths: Sequence[Any], flags: Mapping[str, Any]) -> Request:

@@ -1,7 +1,7 @@
 """How a link names the files that a server was started with, and finds them again after a restart.
 
-A key is `served:` and the end of a path. Release 0.1.0 wrote `given:` and a place on the command line, or no key at
-all for every file of a page. Both kinds of link also carry a mark of what the files held.
+A key is `served:` and the end of a path, perhaps with a run inside it. Release 0.1.0 wrote `given:` and a place on the
+command line, or no key at all for every file of a page. Both kinds of link also carry a mark of what the files held.
 """
 
 import os
@@ -12,7 +12,7 @@ from itertools import chain, combinations, islice, permutations
 from pathlib import PurePath
 
 from evaldial import InputError
-from evaldial.readers import open_path
+from evaldial.readers import may_hold_results, open_path
 from evaldial_app.core.cache import digest_of
 
 _MOST_TRIES = 20_000
@@ -29,6 +29,26 @@ def served_keys(paths: Sequence[str]) -> dict[str, str]:
         return whole
 
     return {f"served:{'/'.join(shortest_end(parts[path]))}": path for path in parts}
+
+
+def served_path(key: str, paths: Sequence[str]) -> str | None:
+    """The path of a served file or folder, or of a run directly inside one."""
+    served, (folder, _, name) = served_keys(paths), key.rpartition("/")
+    if key in served or folder not in served:
+        return served.get(key)
+    return next((run.path for run in runs_in(served[folder]) if run.name == name), None)
+
+
+def runs_in(folder: str) -> list[os.DirEntry[str]]:
+    """The folders and result files directly inside `folder`, of those that opening it whole would read."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return [
+            entry
+            for entry in entries
+            if not entry.name.startswith((".", "~$", "__"))
+            and (entry.is_dir(follow_symlinks=False) or (may_hold_results(entry.name) and entry.is_file()))
+        ]
+    return []
 
 
 def mark_of(kind: str, digests: Iterable[str]) -> str:

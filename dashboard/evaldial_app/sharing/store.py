@@ -20,6 +20,7 @@ from evaldial import EvaldialError, InputError, UnavailableError
 from evaldial_app.core.atomic import write_atomically
 from evaldial_app.core.bundle import Bundle
 from evaldial_app.core.cache import cached
+from evaldial_app.core.formats import megabytes
 from evaldial_app.settings import Settings
 
 _NAME = re.compile(r"([0-9a-f]{32})\.(\d+)\.(zip|part)")
@@ -55,11 +56,7 @@ class Store:
         share = Share(id_of(key), key, int(time.time() + 86400 * self.settings.share_days))
         with _SAVING, self._opened() as (system, root):
             used = sum(entry.size for entry in _entries(system, root))
-            if used + len(content) > self.settings.store_mb * 1e6:
-                raise InputError(
-                    f"The store is full: this share takes {len(content) / 1e6:,.2f} MB, and {used / 1e6:,.2f} of its "
-                    f"{self.settings.store_mb:g} MB are in use. Revoke a share, or send the report."
-                )
+            _check_room(len(content), used, self.settings.store_mb * 1e6)
             stem = f"{root}/{_hash(share.id)}"
             part, whole = f"{stem}.{int(time.time() + _WRITING_SECONDS)}.part", f"{stem}.{share.expires}.zip"
             try:
@@ -121,6 +118,17 @@ class Store:
             logging.getLogger("evaldial").error("The store failed: %r", error)
             reason = f" ({error.strerror})" if isinstance(error, OSError) and error.errno else ""
             raise _NoAnswer(f"The store cannot be used{reason}. The server's log says why.") from error
+
+
+def _check_room(size: int, used: int, quota: float) -> None:
+    takes, whole = f"this share takes {megabytes(size)}", megabytes(quota)
+    if size > quota:
+        raise InputError(f"The store is too small: {takes}, and its whole quota is {whole}. Send the report instead.")
+    if used + size > quota:
+        raise InputError(
+            f"The store is full: {takes}, and {megabytes(max(quota - used, 0))} of its {whole} are free. "
+            "Room comes as shares expire or their owners revoke them. The report needs none."
+        )
 
 
 @cached

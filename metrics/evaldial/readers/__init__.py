@@ -13,7 +13,7 @@ from evaldial._core.data.probability import Scale
 from evaldial.errors import Reading
 from evaldial.readers._cells import typed_column
 from evaldial.readers._codes import CodeRoles, CodeSet, CodeSets, open_code_files, read_codes, store_codes
-from evaldial.readers._folder import Folder, files_of, named_apart, open_all, open_path
+from evaldial.readers._folder import Folder, files_of, may_hold_results, named_apart, open_all, open_path
 from evaldial.readers._kinds import kinds_of, prediction_tables
 from evaldial.readers._models._columns import RECALIBRATED_COLUMNS
 from evaldial.readers._models._join import shared_rows
@@ -69,6 +69,7 @@ __all__ = [
     "files_of",
     "find_column",
     "kinds_of",
+    "may_hold_results",
     "named_apart",
     "open_all",
     "open_code_files",

@@ -60,7 +60,7 @@ class Folder:
         if len(paths) > MOST_FILES:
             raise InputError(f"{path} holds over {MOST_FILES:,} files. Name a folder inside it.")
         names = {file.relative_to(root.parent).as_posix(): file for file in paths}
-        wanted = {name: file for name, file in names.items() if _DATA.search(name) and file.is_file()}
+        wanted = {name: file for name, file in names.items() if may_hold_results(name) and file.is_file()}
         files = tuple(replace(Source.from_path(file), name=name) for name, file in wanted.items())
         return cls(root.name, files, tuple(name for name in names if name not in wanted))
 
@@ -77,8 +77,8 @@ class Folder:
         """
         shown = [source for source in sources if not any(map(_is_hidden, PurePosixPath(source.name).parts[1:]))]
         shown.sort(key=lambda source: source.name)
-        others = tuple(source.name for source in shown if not _DATA.search(source.name))
-        return cls(name, tuple(source for source in shown if _DATA.search(source.name)), others)
+        others = tuple(source.name for source in shown if not may_hold_results(source.name))
+        return cls(name, tuple(source for source in shown if may_hold_results(source.name)), others)
 
     @cached_property
     def digest(self) -> str:
@@ -100,6 +100,23 @@ class Folder:
 
 
 Opened: TypeAlias = Source | Folder
+
+
+def may_hold_results(name: str) -> bool:
+    """Tell by its extension whether a file is one that a `Folder` holds.
+
+    Args:
+        name: a file's name or path.
+
+    Returns:
+        Whether any reader takes files with that extension.
+
+    Example:
+        >>> from evaldial.readers import may_hold_results
+        >>> may_hold_results("run.jsonl.gz"), may_hold_results("notes.md")
+        (True, False)
+    """
+    return bool(_DATA.search(name))
 
 
 def files_of(item: Opened) -> Sequence[Source]:

@@ -79,4 +79,4 @@ def _parse_lines(text: bytes, file: str, object_hook: ObjectHook) -> Parsed | No
         return Parsed(values, format="JSON Lines")
     where = f"{'line' if len(broken) == 1 else 'lines'} {listed(broken, 5, quote=False)}"
     message = f"{file}: {counted(len(broken), 'row')} left out, because the JSON is cut off or broken ({where})."
-    return Parsed(values, (Notice(message, warning=True),), "JSON Lines")
+    return Parsed(values, (Notice(message, warning=True, n_affected=len(broken)),), "JSON Lines")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from evaldial.errors import InputError
@@ -27,6 +27,8 @@ class Notice:
         text: the sentence.
         warning: whether it is about rows that were left out or figures that may mislead.
         option: the option that would change the matter, if there is one.
+        is_grave: whether it doubts the figures as a whole, as when a file may be read the wrong way round.
+        n_affected: how many rows, trials or queries it is about, or 0 if it does not count them.
 
     Example:
         >>> from evaldial.readers import Source, read_predictions
@@ -38,6 +40,8 @@ class Notice:
     text: str
     warning: bool = False
     option: str | None = None
+    is_grave: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    n_affected: int = field(default=0, kw_only=True, compare=False, repr=False)
 
     def __str__(self) -> str:
         return self.text
@@ -55,13 +59,17 @@ def rows_named(numbers: Any) -> str:
 def gap_as_class(where: str, word: str, numbers: Any) -> Notice:
     """Warn that a `word` such as NA counts as a class in the rows with these `numbers`."""
     fact = f"{quoted(word)} counts as a class in {counted(len(numbers), 'row')} ({rows_named(numbers)})"
-    return Notice(f"{where}: {fact}. If it means that there is no label, empty those cells.", warning=True)
+    return Notice(
+        f"{where}: {fact}. If it means that there is no label, empty those cells.",
+        warning=True,
+        n_affected=len(numbers),
+    )
 
 
 def left_out(file: str, numbers: Any, why: str, option: str | None = None) -> Notice:
     """Warn that the rows with these `numbers` were left out, and say `why`."""
     text = f"{file}: {counted(len(numbers), 'row')} left out, because {why} ({rows_named(numbers)})."
-    return Notice(text, warning=True, option=option)
+    return Notice(text, warning=True, option=option, n_affected=len(numbers))
 
 
 def near_namesakes(where: str, names: Iterable[str], plural: str) -> list[Notice]:

@@ -1,7 +1,7 @@
 """A view against a baseline: the same view, with a verdict before its headlines and a section on the change."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from evaldial.decisions import Change, unpaired
 from evaldial.phrases import counted, listed
 from evaldial.readers import Notice
 from evaldial_app.core.blocks import Block, Control, Headline, Text, Values
-from evaldial_app.core.formats import brief, decimal, signed, whole_percent
+from evaldial_app.core.formats import brief, percent, points, signed_as, whole_percent
 from evaldial_app.core.input import Data
 from evaldial_app.core.measured import Measured, Moves, Pairing
 from evaldial_app.core.options import ViewOptions
@@ -22,16 +22,6 @@ TITLE = "Change"
 _FEW_SHARED = 0.1
 """Where less than this share of the smaller side is in both, the two are compared unpaired."""
 
-_TERMS = {
-    "name": Term("Candidate", "What is compared with its baseline."),
-    "before": Term("Before", "The baseline's figure, on what both have.", decimal),
-    "after": Term("After", "The candidate's figure, on what both have.", decimal),
-    "difference": Term("Change", "After less before.", signed),
-    "low": Term("From", "The lower end of the change's interval.", signed),
-    "high": Term("To", "The upper end of the change's interval.", signed),
-    "verdict": Term("Verdict", "What the interval shows. 'No worse' is a loss under the margin."),
-}
-
 
 class _Pair(NamedTuple):
     new: Measured
@@ -39,6 +29,15 @@ class _Pair(NamedTuple):
     change: Change
     pairing: Pairing | str
     is_one_of_several: bool = False
+
+    @property
+    def term(self) -> Term:
+        """That of the figure that the verdict is about."""
+        return next(iter(self.new.figures.values()))
+
+    def loss(self, size: float, write: Callable[[float], str]) -> str:
+        """Write the size of a loss, which for a share is in points."""
+        return points(size) if self.term.format is percent else write(size)
 
     @property
     def size(self) -> int:
@@ -124,18 +123,19 @@ def _counted(count: int, of: Measured, between: str = "") -> str:
 
 
 def _verdict(pair: _Pair) -> str:
-    figures, term = pair.change.difference, next(iter(pair.new.figures.values()))
+    figures, term = pair.change.difference, pair.term
     opening = {
         "better": "Better than the baseline",
         "worse": "Worse than the baseline",
-        "no worse": f"No worse than the baseline by more than {brief(pair.change.margin)}",
+        "no worse": f"No worse than the baseline by more than {pair.loss(pair.change.margin, brief)}",
         "cannot tell": "Cannot tell it from the baseline",
     }[pair.change.verdict]
-    interval = "" if math.isnan(figures.low) else f" (a change of {signed(figures.low)} to {signed(figures.high)})"
+    low, high = map(signed_as(term.format), (figures.low, figures.high))
+    interval = "" if math.isnan(figures.low) else f" (a change of {low.removesuffix(' points')} to {high})"
     whose = f" of {pair.new.name}" * pair.is_one_of_several + ", unpaired," * isinstance(pair.pairing, str)
     if isinstance(pair.pairing, Pairing) and pair.size < pair.old.size / 2:
         whose += f", on only {pair.size:,} of the baseline's {_counted(pair.old.size, pair.old)},"
-    before, after = (_TERMS["after"].write(value) for value in (figures.second, figures.first))
+    before, after = (term.write(value) for value in (figures.second, figures.first))
     return f"{opening}: the {term.label}{whose} went from {before} to {after}{interval}."
 
 
@@ -146,7 +146,7 @@ def _detail(pair: _Pair) -> str:
         return how
     if math.isnan(change.difference.low):
         return f"{how} There is no interval: {getattr(change.difference.low, 'reason', 'too few')}."
-    ruled_out = f"A loss of over {decimal(change.worst_loss)} is ruled out."
+    ruled_out = f"A loss of over {pair.loss(change.worst_loss, pair.term.format)} is ruled out."
     if (more := pair.more_needed) is None:
         return f"{how} {ruled_out} No number of {units} can show that nothing changed, so set a margin."
     needed = _counted(more, pair.new, "more ")
@@ -164,7 +164,7 @@ def _section(
     )
     rows = [{"name": pair.new.name, **_figures(pair)} for pair in pairs]
     yield Control("margin", step=0.01, width=200)
-    yield Table.of(f"Change in {term.label}", rows, _TERMS, note).given(
+    yield Table.of(f"Change in {term.label}", rows, _terms(term), note).given(
         figure=figure, level=level, margin=options.margin
     )
     for pair in pairs:
@@ -204,4 +204,17 @@ def _result(pair: _Pair, figure: str) -> dict[str, Any]:
         "n_only_candidate": pairing.only_new if pairing else None,
         "n_only_baseline": pairing.only_old if pairing else None,
         "more_needed": pair.more_needed,
+    }
+
+
+def _terms(figure: Term) -> dict[str, Term]:
+    change = signed_as(figure.format)
+    return {
+        "name": Term("Candidate", "What is compared with its baseline."),
+        "before": Term("Before", "The baseline's figure, on what both have.", figure.format),
+        "after": Term("After", "The candidate's figure, on what both have.", figure.format),
+        "difference": Term("Change", "After less before.", change),
+        "low": Term("Interval low", "The lower end of the change's interval.", change),
+        "high": Term("Interval high", "The upper end of the change's interval.", change),
+        "verdict": Term("Verdict", "What the interval shows. 'No worse' is a loss under the margin."),
     }

@@ -44,11 +44,6 @@ def losses(
     return kept_apart(f"Losses by {noun}", rows, terms), rows
 
 
-def with_title(table: Table) -> list[Block]:
-    """The table under its title, which a page would not show."""
-    return [Text(f"{table.title}.", "hint"), table]
-
-
 def kept_apart(title: str, rows: list[dict[str, Any]], terms: Mapping[str, Term], **settings: Any) -> list[Block]:
     """A table of the first `rows` that are significant, and another of the first that are not."""
     tables: list[Block] = []
@@ -56,5 +51,5 @@ def kept_apart(title: str, rows: list[dict[str, Any]], terms: Mapping[str, Term]
         if own := [row for row in rows if row["is_significant"] == is_significant]:
             note = f"The first {MOST_LISTED} of {len(own):,}." * (len(own) > MOST_LISTED)
             table = Table.of(f"{title}: {ending}", own[:MOST_LISTED], terms, note).without("is_significant")
-            tables += with_title(Table(**vars(table) | settings))
+            tables.append(Table(**vars(table) | settings))
     return tables

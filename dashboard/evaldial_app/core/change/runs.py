@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from evaldial import InputError
 from evaldial_app.core import escape, style
 from evaldial_app.core.blocks import Block, Control, Figure, Text, Values
-from evaldial_app.core.formats import count, decimal
+from evaldial_app.core.formats import count, percent
 from evaldial_app.core.measured import Estimate, Measured
 from evaldial_app.core.options import EACH_FILE, ViewOptions
 from evaldial_app.core.table import Table
@@ -57,7 +57,7 @@ def _blocks(measured: Sequence[Measured], options: ViewOptions) -> Iterator[Bloc
     level, figures = getattr(options, "level", 0.95), measured[0].figures
     series = {system: {run: own.estimates(level) for run, own in runs.items()} for system, runs in systems.items()}
     for place, term in enumerate(figures.values()):
-        yield Figure(f"{term.label[0].upper()}{term.label[1:]} over runs", partial(_chart, series, place, term), 300)
+        yield Figure(f"{term.heading} over runs", partial(_chart, series, place, term), 300)
     rows = [
         {"system": system, "run": run, "n": systems[system][run].size, **_columns(figures, estimates)}
         for system, runs in series.items()
@@ -65,7 +65,7 @@ def _blocks(measured: Sequence[Measured], options: ViewOptions) -> Iterator[Bloc
     ]
     note = "Each run has its own interval, on its own data. To test one against another, use that as the baseline."
     table = Table.of(TITLE, rows, _terms(measured[0]), note).given(level=level)
-    yield table if len(systems) > 1 else table.without("system")
+    yield table if len(systems) > 1 else table.without("system").about(next(iter(systems)))
     for own in measured:
         if own.name in systems and own not in systems[own.name].values():
             yield Values(own.subject, {"runs": [row for row in rows if row["system"] == own.name]})
@@ -116,9 +116,9 @@ def _terms(measured: Measured) -> dict[str, Term]:
         "n": Term(measured.units[1].capitalize(), "How many the run has.", count),
     }
     for key, term in measured.figures.items():
-        terms[key] = Term(term.label[0].upper() + term.label[1:], term.help, decimal)
-        terms[f"{key}_low"] = Term("From", "The lower end of its interval.", decimal)
-        terms[f"{key}_high"] = Term("To", "The upper end of its interval.", decimal)
+        terms[key] = Term(term.heading, term.help, term.format)
+        terms[f"{key}_low"] = Term("Interval low", "The lower end of its interval.", term.format)
+        terms[f"{key}_high"] = Term("Interval high", "The upper end of its interval.", term.format)
     return terms
 
 
@@ -137,15 +137,16 @@ def _chart(series: _Series, figure: int, term: Term) -> go.Figure:
             name=escape.plotly(system),
             mode="lines+markers",
             line=style.line(place, focus=True),
-            hovertemplate="%{x}: %{y:.4f}",
+            text=[term.write(own.value) for own in estimates],
+            hovertemplate="%{x}: %{text}",
             customdata=[(escape.plotly(run), own.low, own.high) for run, own in zip(runs, estimates, strict=True)],
             meta=style.data({"system": system}, run=0, **{term.label: "y"}, low=1, high=2),
         )
         traces.append(trace)
     names = list(dict.fromkeys(run for runs in series.values() for run in runs))
     short = {escape.plotly(run): escape.plotly(style.clipped(run, 24)) for run in names}
-    axes = {
+    axes: dict[str, Any] = {
         "xaxis": style.axis("Run", type="category", labelalias=short),
-        "yaxis": style.axis(escape.plotly(term.label)),
+        "yaxis": style.axis(escape.plotly(term.heading), tickformat=".1~%" * (term.format is percent)),
     }
     return style.figure(traces, showlegend=len(series) > 1, legend=style.KEY, **axes)

@@ -114,13 +114,14 @@ class Board:
         least: float | None = None,
         most: float | None = None,
         whole: bool = False,
+        are_shares: bool = False,
         matrix: Matrix | None = None,
         second: SecondThumb | None = None,
     ) -> Self:
         """Lay out a board from ascending `stops`, with a headline for each.
 
         A drag settles on `detents`, and prefers the first ones. A typed value is brought between `least` and `most`,
-        and rounded down if it must be `whole`.
+        and rounded down if it must be `whole`. Where the stops `are_shares`, a typed 90 is 90%.
         """
         places = {stop: place for place, stop in enumerate(stops)}
         terms = [dial, second.term] if second else [dial]
@@ -131,7 +132,7 @@ class Board:
                 and {"above": second.above, "sentences": _column(list(second.sentences)), "shares": second.shares},
                 "matrix": matrix and matrix._asdict(),
                 "stops": list(stops),
-                "typed": {"least": least, "most": most, "whole": whole},
+                "typed": {"least": least, "most": most, "whole": whole, "areShares": are_shares},
                 "labels": [dial.write(stop) for stop in stops],
                 "detents": [places[detent] for detent in detents],
                 "verdict": _column([headline.verdict for headline in headlines]),

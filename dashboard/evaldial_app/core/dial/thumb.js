@@ -102,13 +102,14 @@ class Thumb {
 
   type() {
     const [, digits, percent] = this.field.value.trim().replace(",", ".").match(/^(.*?)\s*(%?)$/);
-    const value = Number(percent ? `${digits}e-2` : digits);
+    const { least, most, whole, areShares } = this.board.typed;
+    const isPercent = percent || (areShares && Number(digits) >= 2 && Number(digits) <= 100);
+    const value = Number(isPercent ? `${digits}e-2` : digits);
     if (!digits || !Number.isFinite(value)) {
       this.field.setCustomValidity("Type a number, such as 0.9.");
       this.field.reportValidity();
       return;
     }
-    const { least, most, whole } = this.board.typed;
     const within = Math.min(Math.max(whole ? Math.floor(value) : value, least ?? -Infinity), most ?? Infinity);
     this.value = this.dial.allowed(this, within);
     if (!this.dial.commit && !this.board.stops.includes(this.value)) return this.snap();

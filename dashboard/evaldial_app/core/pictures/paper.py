@@ -18,13 +18,18 @@ _FONT = {"family": "Helvetica, Arial, Liberation Sans, sans-serif", "size": 11, 
 _LETTER, _SWATCH, _CAPTION_LETTERS, _NAME_LETTERS = 6.2, 48, 58, 44
 _DASHES = ("solid", "6px,3px", "1.5px,2.5px", "9px,2.5px,1.5px,2.5px", "3px,5px")
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "x", "triangle-down", "cross", "star")
-_OF_THUMBS = (("circle", "solid"), ("diamond", "3px,2px"))
+_OF_THUMBS = (("circle", "solid"), ("triangle-up", "3px,2px"))
 
 
 def for_print(picture: Picture) -> _Json:
     """Plotly's JSON, with the size in its layout."""
     traces, layout = copy.deepcopy(picture.figure["data"]), copy.deepcopy(picture.figure["layout"])
     has_legend = layout["showlegend"] or bool(picture.keys)
+    layout.pop("legend2", None)
+    for mark in (*traces, *layout.get("shapes", ())):
+        mark.pop("legend", None)
+        if mark.get("marker", {}).get("symbol", "").endswith("-open"):
+            mark["marker"] |= {"size": 0.8 * mark["marker"]["size"], "color": "black", "line": {"width": 1}}
     _tell_apart([trace for trace in traces if "name" in trace and "lines" in trace.get("mode", "")])
     for trace in traces:
         is_listed = "name" in trace and (has_legend or trace.get("fill") == "toself")
@@ -39,8 +44,8 @@ def for_print(picture: Picture) -> _Json:
         axis |= {} if axis.keys() & {"tickvals", "dtick", "nticks", "domain"} else {"nticks": 7}
         axis["title"] = axis.get("title", {}) | {"font": _FONT, "standoff": 6}
     for note in layout.get("annotations", ()):
-        note |= {"font": {"size": 10}, **({"bgcolor": "rgba(255, 255, 255, 0.8)"} if "ax" in note else {})}
-    names = [html.unescape(trace["name"]) for trace in traces if trace["showlegend"]]
+        note["font"] = {"size": 10}
+    names = [html.unescape(trace["name"]) for trace in (*traces, *layout["shapes"]) if trace.get("showlegend")]
     return {"data": traces, "layout": layout | _frame(picture, names, layout)}
 
 

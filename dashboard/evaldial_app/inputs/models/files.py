@@ -79,6 +79,9 @@ class ModelFiles(Input[ModelData[_Model]]):
         used = {recipe.options.get("labels_file") for recipe in self.read(request).plan.recipes}
         return replace(baseline, items=(*baseline.items, *(item for item in request.items if item.name in used)))
 
+    def subjects(self, data: ModelData[_Model]) -> list[tuple[str, str]]:
+        return [(model.file, model.name) for model in data.models]
+
     def read(self, request: Request) -> ModelData[_Model]:
         return _load(self, request)
 

@@ -16,7 +16,7 @@ from rich.console import Console
 from evaldial import ChoiceError, EvaldialError
 from evaldial.readers import Notice, Plan, Reading
 from evaldial_app.core import escape
-from evaldial_app.core.blocks import Text, to_json
+from evaldial_app.core.blocks import Text, gravest_first, to_json
 from evaldial_app.core.table import Table
 from evaldial_app.core.view import Watcher, unwatched
 from evaldial_app.shells.command import flag_named, flags_of
@@ -79,7 +79,7 @@ def print_warnings(findings: Findings) -> None:
 
 def print_notices(notices: Sequence[Notice], *, as_errors: bool = False) -> None:
     console = Console(stderr=as_errors)
-    for notice in notices:
+    for notice in gravest_first(notices):
         kind = ("Warning: ", "yellow") if notice.warning else ("Note: ", "dim")
         console.print(rich.text.Text.assemble(kind, escape.terminal(_with_flag(notice))), soft_wrap=True)
 

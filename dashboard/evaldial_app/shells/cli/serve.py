@@ -8,6 +8,7 @@ import typer
 
 from evaldial import InputError, set_limits
 from evaldial.hardware import resolve_device
+from evaldial_app.core.options import plain_type
 from evaldial_app.settings import Settings
 from evaldial_app.shells.cli.flags import declare, flag
 
@@ -44,9 +45,9 @@ def serve(
 _SETTINGS = [
     flag(
         name,
-        bool if field.annotation is bool else str,
+        bool if plain_type(field.annotation) is bool else str,
         field.description,
-        negatable=field.annotation is bool,
+        negatable=plain_type(field.annotation) is bool,
         metavar=name.rpartition("_")[2].upper(),
     )
     for name, field in Settings.model_fields.items()

@@ -36,7 +36,7 @@ def show_sidebar(view: AnyView, data: Data, results: Results | None) -> None:
 def show_blocks(view: AnyView, blocks: Iterable[Block], *, key: str, wraps: bool = True, scope: str = "") -> None:
     """A widget's key is made from `key` and its kind, so that it outlasts the changes that come with a click.
 
-    `scope` says which rows the blocks are about, for a chart that leaves the page.
+    In a tab, `key` is the tab's title. `scope` says which rows the blocks are about, for a chart that leaves the page.
     """
     counts = Counter[type]()
     for block in blocks:
@@ -50,7 +50,7 @@ def show_blocks(view: AnyView, blocks: Iterable[Block], *, key: str, wraps: bool
             case Notice():
                 say(block.text, st.warning if block.warning else st.caption)
             case Table():
-                show_table(block, key=block_key)
+                show_table(block, key=block_key, tab=key)
             case Figure():
                 _show_figure(view, block, block_key)
                 show_chart_downloads(block.title, partial(picture_of, block, scope), key=block_key)

@@ -37,9 +37,13 @@ def show_control(options_type: type[Options], control: Control) -> None:
         shown = shown if shown in control.choices or control.usual is None else control.usual
         _show_choice(control, control.choices, shown, settings | state.controlled(name, shown, change))
     elif control.as_percent:
-        field_state = state.controlled(
-            name, shown and shown * 100, lambda new: change(round(new / 100, 12) if new else None)
-        )
+        is_optional = field.default is None and control.usual is None
+
+        def change_percent(new: float | None) -> None:
+            if new is not None or is_optional:  # An emptied field that needs a value gets its last one back.
+                change(None if new is None else round(new / 100, 12))
+
+        field_state = state.controlled(name, shown and round(shown * 100, 10), change_percent)
         settings |= {
             "label": f"{settings['label']}, %",
             "min_value": 0.0,
@@ -47,7 +51,7 @@ def show_control(options_type: type[Options], control: Control) -> None:
             "step": 1.0,
             "format": "%g",
         }
-        st.number_input(placeholder=control.placeholder, **settings, **_clearable(field), **field_state)
+        st.number_input(placeholder=control.placeholder, value=None, **settings, **field_state)
     elif (plain := plain_type(field.annotation)) is bool:
         st.toggle(**settings, **state.controlled(name, shown, change))
     elif plain in (int, float):

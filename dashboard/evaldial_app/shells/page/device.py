@@ -20,7 +20,9 @@ def hardware() -> Hardware:
 
 
 def device_picker(used: Iterable[str]) -> None:
-    """Show the picker. Its label names the devices that were `used` for the figures on the page."""
+    """Show the picker, unless there is only the CPU. Its label names the devices that were `used` for the figures."""
+    if hardware().device in ("auto", "cpu") and set(_devices()) <= {"auto", "cpu", "torch-cpu"}:
+        return
     st.selectbox(
         f"Device: {listed(dict.fromkeys(used), quote=False) or 'none'} in use",
         _devices(),

@@ -9,7 +9,7 @@ import streamlit as st
 from evaldial.phrases import listed
 from evaldial_app.core.cache import digest_of
 from evaldial_app.core.input import Offer
-from evaldial_app.core.options import POLICY_FILE
+from evaldial_app.core.options import POLICY_FILE, ViewOptions
 from evaldial_app.core.pictures import pictures_of
 from evaldial_app.core.reading import Read
 from evaldial_app.core.view import AnyView, Results
@@ -43,7 +43,7 @@ def show_exports(reading: Read, files: OpenFiles, results: Results) -> None:
         download_button("Report", report, file, key="report", type="tertiary", help="One HTML file that opens offline.")
         panel = st.popover("Share", icon=":material/share:", type="tertiary", key="share panel", on_change="rerun")
     if charts.open:
-        options = state.current(view.options)
+        options = view.dial.started(results, state.current(view.options))
         with charts:
             show_pictures(pictures_of(*view.dial.board(results, options), scope_of(view, results, options)), key="dial")
     if panel.open:
@@ -56,7 +56,7 @@ def show_exports(reading: Read, files: OpenFiles, results: Results) -> None:
                 shown = _show_link(reading, files)
             made_shares.show_others([share for share in made_shares.live_shares() if share.id != shown], _revoking_link)
             made_shares.sync_with_browser()
-            _show_command(view, files)
+            _show_command(view, files, view.dial.started(results, state.unpinned(view.options)))
 
 
 def show_revoking() -> bool:
@@ -69,12 +69,10 @@ def show_revoking() -> bool:
     return True
 
 
-def _show_command(view: AnyView, files: OpenFiles) -> None:
+def _show_command(view: AnyView, files: OpenFiles, options: ViewOptions) -> None:
     if len(files.paths) < len(files.items):
         st.caption("The command for these figures would need files that only the server has.")
-    elif command := command_for(
-        view, files.request, state.unpinned(view.options), files.paths, state.current(Place).tab
-    ):
+    elif command := command_for(view, files.request, options, files.paths, state.current(Place).tab):
         show_copyable("The command for these figures", command.line, key="command")
         if command.plan:
             download_button(f"Download {PLAN_FILE}", command.plan.to_json, PLAN_FILE, key="plan", type="tertiary")
@@ -95,22 +93,22 @@ def _show_link(reading: Read, files: OpenFiles) -> str | None:
         )
         return None
     if not site().settings.store_mb:
-        say("This server stores no data, so a link cannot carry your files. Send the report.")
+        say("This server stores no shares, so a link cannot carry your files. Send the report.")
         return None
     offer, n_own = offer_of(reading, dict(state.current(view.options)))
-    if (share := _offer_to_store(files, offer)) is None:
+    if (share := _offer_to_store(files, offer, [file for side in reading.sides for file in side.data.errors])) is None:
         return None
     keys, usual = tuple(f"share:{share.id}/{place}" for place in range(share.n_files)), view.input.choices()
     by_key = {key: chosen for key, chosen in zip(keys, offer.choices, strict=False) if chosen != usual}
     stored = Selection(keys, usual, by_key, keys[n_own:] if files.request.baseline else ())
     made_shares.remember(share := share.but(link=_link(_query(view, stored, None, with_plan=False))))
-    show_copyable(f"Anyone with this link sees this view, until {share.until}", share.link, key="link")
+    show_copyable(f"{site().audience} sees this view until {share.until}", share.link, key="link")
     show_copyable("Keep this one to yourself, to revoke the share later", _revoking_link(share), key="revoking")
     made_shares.show_revoke_button(share)
     return share.id
 
 
-def _offer_to_store(files: OpenFiles, offer: Offer) -> MadeShare | None:
+def _offer_to_store(files: OpenFiles, offer: Offer, unread: Sequence[str]) -> MadeShare | None:
     """The live share of just these files and columns: one from earlier, or one that is asked for now."""
     live, opening = made_shares.live_shares(), st.empty()
     chosen = st.multiselect("Also store", offer.optional, placeholder="Nothing else") if offer.optional else []
@@ -120,7 +118,8 @@ def _offer_to_store(files: OpenFiles, offer: Offer) -> MadeShare | None:
     kind: Any = "secondary" if site().is_local else "primary"
     if share is None and (button := st.empty()).button("Store and make a link", type=kind):
         with st.spinner("Storing…", show_time=True):
-            saved = site().store.save(bundle := offer.pack(chosen))
+            left_out = (*(name for name in offer.optional if name not in chosen), *unread)
+            saved = site().store.save(bundle := offer.pack(chosen)._replace(left_out=left_out))
             share = MadeShare(
                 owner_key=saved.owner_key,
                 expires=saved.expires,
@@ -134,7 +133,10 @@ def _offer_to_store(files: OpenFiles, offer: Offer) -> MadeShare | None:
         say(f"This share holds {share.contents}.", opening.markdown)
     else:
         private = "Your files are private until you share them. That" if not live else "A new share"
-        say(f"{private} stores {listed(columns, 40)} for {site().settings.share_days:g} days.", opening.markdown)
+        rest = " Of the rest it stores only the names, to tell its readers." * bool(
+            unread or len(chosen) < len(offer.optional)
+        )
+        say(f"{private} stores {listed(columns, 40)} for {site().settings.share_days:g} days.{rest}", opening.markdown)
     return share
 
 

@@ -1,6 +1,7 @@
 """What surrounds every page."""
 
 import functools
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,10 +20,12 @@ from evaldial_app.core.view import unwatched
 from evaldial_app.settings import Settings
 from evaldial_app.sharing.store import Store
 from evaldial_app.shells.page import state
+from evaldial_app.shells.page.browser import greet
 from evaldial_app.shells.page.dead_end import dead_ends_shown
 from evaldial_app.shells.page.exports import show_revoking
-from evaldial_app.shells.page.messages import explained
+from evaldial_app.shells.page.messages import explained, remarks_on_top
 from evaldial_app.shells.page.password import is_admitted, password_in_secrets
+from evaldial_app.shells.page.runs import lands_on_runs, show_runs
 from evaldial_app.shells.page.selection import link_keys
 from evaldial_app.shells.page.site import Site
 from evaldial_app.shells.page.view import show_view
@@ -64,17 +67,21 @@ def show_site(site: Site) -> None:
         )
         for view in views
     }
-    page = st.navigation(list(pages.values()), position="top")
+    runs = [st.Page(show_runs, title="Runs", url_path="runs")] if any(map(os.path.isdir, site.paths)) else []
+    page = st.navigation([*runs, *pages.values()], position="top")
     with explained():
         if not is_admitted() or show_revoking():
             return
         is_bare = "page" not in st.session_state and not page.url_path and not st.query_params
         state.restore(page.title, link_keys())
+        greet()
+        if is_bare and runs and lands_on_runs():
+            st.switch_page(runs[0])
         with st.spinner("Reading the files…", show_time=True):
-            kinds = [kind for path_kinds in kinds_at(site.paths) for kind in path_kinds]
-        if is_bare and kinds and views[0].input.kind not in kinds:
+            kinds = [kind for path_kinds in kinds_at(site.paths) for kind in path_kinds] if is_bare else []
+        if kinds and views[0].input.kind not in kinds:
             st.switch_page(pages[first_views()[kinds[0]].name])
-        with explained(), dead_ends_shown():
+        with remarks_on_top(), explained(), dead_ends_shown():
             page.run()
         state.mirror()
 
@@ -85,4 +92,5 @@ def warm_up() -> None:
     sample, options = open_path(SAMPLE_FOLDER / next(iter(view.input.samples))), view.options()
     with suppress(InputError):  # The limits may be set below the sample.
         if not (data := view.read(Request((sample,), view.input.choices()), options)).is_empty:
-            view.dial.board(view.compute(data, options, unwatched), options)
+            results = view.compute(data, options, unwatched)
+            view.dial.board(results, view.dial.started(results, options))

@@ -50,7 +50,15 @@ class Selection(NamedTuple):
 
 
 def selection_of(file_type: Input[Any]) -> Selection:
-    values = dict(state.current(link_model(file_type)))
+    return _selection(file_type, state.current(link_model(file_type)))
+
+
+def from_query(file_type: Input[Any], query: Mapping[str, Sequence[str]]) -> Selection:
+    return _selection(file_type, link_model(file_type).from_query(query)[0])
+
+
+def _selection(file_type: Input[Any], options: Options) -> Selection:
+    values = dict(options)
     usual = file_type.choosing(file_type.choices(), {name: values[name] for name in file_type.shared_choices})
     by_key = values[file_type.by_file_key] if file_type.by_file_key else {}
     return Selection(values[file_type.kind], usual, by_key, values[f"{file_type.kind}_baseline"])

@@ -22,13 +22,15 @@ from evaldial_app.shells.page.state import Place
 def served_for(file_type: Input[Any]) -> list[str]:
     """The keys of the served files that a page starts with."""
     served = links.served_keys(site().paths)
-    return [key for key, kinds in zip(served, kinds_at(list(served.values())), strict=True) if file_type.kind in kinds]
+    with st.spinner("Reading the files…", show_time=True):
+        held = kinds_at(list(served.values()))
+    return [key for key, kinds in zip(served, held, strict=True) if file_type.kind in kinds]
 
 
 def follow_link(file_type: Input[Any]) -> None:
     """Bring the keys in the URL up to date, where they are from 0.1.0 or from a server with other files."""
     keys, mark, paths = state.values(file_type.kind), _mark(file_type.kind), site().paths
-    stale = [key for key in keys if links.is_of_the_server(key) and key not in links.served_keys(paths)]
+    stale = [key for key in keys if links.is_of_the_server(key) and not links.served_path(key, paths)]
     if not stale and (keys or not mark):
         return
     named = [links.by_name(key, paths) or key if key in stale else key for key in keys] or served_for(file_type)

@@ -26,11 +26,26 @@ class Site:
     @property
     def is_local(self) -> bool:
         """Whether the visitor sits at the server's machine, and so may name any of its files."""
+        return self.why_no_paths is None
+
+    @property
+    def why_no_paths(self) -> str | None:
+        """Why the visitor may name no path, as a clause."""
         headers = st.context.headers
         host = headers.get("Host", "localhost")
         is_proxied = any(map(headers.get, _PROXY_HEADERS))
         is_direct = urlsplit(headers.get("Origin", f"//{host}")).netloc == host and not is_proxied
-        return not self.settings.serves_others and is_loopback(urlsplit(f"//{host}").hostname) and is_direct
+        if self.settings.serves_others:
+            return "this server opens no path, since it is set up for others to reach"
+        if not (is_loopback(urlsplit(f"//{host}").hostname) and is_direct):
+            return "this server opens no path for a visit that comes through a proxy or under another name"
+        return None
+
+    @property
+    def audience(self) -> str:
+        """Who can follow a link to this server."""
+        who = "Anyone on this machine" if self.is_local else "Anyone who can reach this server"
+        return f"{who}, with this link{' and the password' * bool(self.settings.password)},"
 
 
 def site() -> Site:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from evaldial import InputError
 from evaldial_app.core.options import Options
-from evaldial_app.shells.page.messages import remark
+from evaldial_app.shells.page.messages import forget_remarks, remark
 
 _Options = TypeVar("_Options", bound=Options)
 
@@ -108,7 +108,12 @@ def controlled(name: str, shown: Any, on_change: Callable[[Any], None]) -> Any:
     """The arguments that make a widget show `shown`, and report a new value to `on_change`."""
     key = f"widget-{name}"
     st.session_state[key] = shown
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+    def report() -> None:
+        forget_remarks()
+        on_change(st.session_state[key])
+
+    return {"key": key, "on_change": report}
 
 
 def _url() -> dict[str, list[str]]:

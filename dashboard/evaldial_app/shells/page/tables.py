@@ -15,10 +15,12 @@ _MOST_GRID_ROWS = 2000
 _MOST_COLUMNS = 50
 
 
-def show_table(table: Table, *, key: str) -> None:
+def show_table(table: Table, *, key: str, tab: str) -> None:
     """Show a short table as plain HTML, which loads at once, and a long one as a grid that scrolls and sorts."""
     if table.frame.empty:
         return
+    if (title := table.brief().title) != tab:
+        st.html(f'<h2 class="evaldial-title">{escape.html(title)}</h2>')
     if table.note:
         say(table.note)
     if len(table.frame) <= _MOST_PLAIN_ROWS and table.frame.shape[1] <= _MOST_COLUMNS:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from evaldial import InputError
-from evaldial_app.core.blocks import Block
+from evaldial_app.core.blocks import Block, gravest_first
 from evaldial_app.core.input import Data
 from evaldial_app.core.options import ViewOptions
 from evaldial_app.core.pictures import pictures_of
@@ -22,9 +22,12 @@ from evaldial_app.shells.page.device import device_picker
 from evaldial_app.shells.page.dial import show_dial
 from evaldial_app.shells.page.downloads import deliver
 from evaldial_app.shells.page.exports import show_exports
-from evaldial_app.shells.page.files import OpenFiles, are_shares_live, choose_files
+from evaldial_app.shells.page.files import OpenFiles, choose_files
 from evaldial_app.shells.page.kept_plan import keep_plan
-from evaldial_app.shells.page.messages import explained, remark, show_error, show_warnings
+from evaldial_app.shells.page.keys import are_shares_live
+from evaldial_app.shells.page.messages import explained, remark, show_error, show_remarks, show_warnings
+from evaldial_app.shells.page.opening import follow_arrival
+from evaldial_app.shells.page.origin import show_origin
 from evaldial_app.shells.page.plan import show_plan
 from evaldial_app.shells.page.questions import ask, show_questions
 from evaldial_app.shells.page.selection import selection_of
@@ -33,11 +36,13 @@ from evaldial_app.shells.page.state import Place
 
 def show_view(view: AnyView) -> None:
     files = choose_files(view)
+    show_origin(files)
     if are_other_files := state.has_changed(f"files of {view.name}", selection_of(view.input)):
         state.save(state.unpinned(view.options))
     with st.spinner("Reading the files…", show_time=True):
         reading = read(view, files.request, state.current(view.options))
     view, data = reading.view, reading.data
+    follow_arrival(view, files.items, data)
     keep_plan(view.input, files.items.values(), None if reading.plan == files.shared_plan else reading.plan)
     with st.container():
         for side in reading.sides:
@@ -53,7 +58,7 @@ def show_view(view: AnyView) -> None:
         with panel:
             ask("the view", error, lambda changes: state.change(view.options, **changes), view.options.model_fields)
 
-    notices = (results or data).notices
+    notices = [*(results or data).notices, *files.warnings]
     with st.sidebar:
         if not data.is_empty:
             show_sidebar(view, data, results)
@@ -78,12 +83,13 @@ def _computed(view: AnyView, data: Data, *, may_lapse: bool) -> Results | None:
         try:
             with waiting.progress(data.plan.digest) as watch, st.spinner("Computing…", show_time=True):
                 results: Results = view.compute(data, options, watch)
-                view.dial.board(results, options)
+                view.dial.board(results, view.dial.started(results, options))
                 return results
         except NotThere as error:
             if not (may_lapse or error.lapses) or getattr(options, error.option) is None:
                 raise
-            remark(f"{error} “{options.term(error.option).label}” is unset.")
+            if error.option != view.focus:
+                remark(f"{error} “{options.term(error.option).label}” is unset.")
             state.change(view.options, **{error.option: None})
 
 
@@ -94,42 +100,51 @@ def _show_results(reading: Read, files: OpenFiles) -> None:
     with explained():
         if not are_shares_live():
             st.rerun()  # The whole page then says what happened.
-        options = state.current(view.options)
         try:
-            results = view.compute(data, options, waiting.briefly())
+            results = view.compute(data, state.current(view.options), waiting.briefly())
         except InputError:
             st.rerun()
+        options = view.dial.started(results, state.current(view.options))
+        warnings = gravest_first([*results.notices, *files.warnings])
+        is_grave = bool(warnings) and warnings[0].is_grave
 
         def move(thumb: int, value: float) -> None:
             state.change(view.options, **{str(view.dial.second_option if thumb else view.dial.option): value})
 
         def open_clicked(x: float) -> None:
             if view.dial.on_click:
-                changes, section = view.dial.on_click(results, state.current(view.options), x)
+                changes, section = view.dial.on_click(
+                    results, view.dial.started(results, state.current(view.options)), x
+                )
                 state.change(view.options, **changes)
                 state.change(Place, tab=section)
 
-        with st.container(key="banner"):
+        with (banner := st.container(key="banner")):
+            if is_grave:
+                show_warnings(warnings, view.input.terms)
             show_blocks(view, view.banner(results, options), key="banner")
         board, value = view.dial.board(results, options)
         key = f"{view.name} dial of {len(board.data['charts'])}"  # The browser lays out a dial's charts only once.
         show_dial(key, board, value, move, open_clicked)
-        show_warnings(results.notices, view.input.terms)
+        if not is_grave:
+            show_warnings(warnings, view.input.terms)
         _show_sections(view, results, options)
         show_exports(reading, files, results)
+        show_remarks(banner)
     state.mirror()
     deliver()
 
 
 def _show_sections(view: AnyView, results: Results, options: ViewOptions) -> None:
     """A tab for each. Only the open one is computed."""
-    titles, wanted = [section.title for section in view.sections], state.current(Place).tab
+    sections = sorted(view.sections, key=lambda section: section.is_specialist)
+    titles, wanted = [section.title for section in sections], state.current(Place).tab
     opened = state.controlled(
         f"{view.name} tabs",
         wanted if wanted in titles else titles[0],
         lambda tab: state.change(Place, tab=None if tab == titles[0] else tab),
     )
-    for tab, section in zip(st.tabs(titles, **opened), view.sections, strict=True):
+    for tab, section in zip(st.tabs(titles, **opened), sections, strict=True):
         if tab.open:
             with tab, explained(), st.container():
                 if not section.work or _show_work(view, section.work, results, options, key=section.title):

@@ -25,6 +25,9 @@ class Report:
     results: Results
     options: ViewOptions
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", self.view.dial.started(self.results, self.options))
+
     @cached_property
     def findings(self) -> Findings:
         """Those of every section that a report may hold, whichever one a page has open, less their private columns."""

@@ -80,7 +80,7 @@ def _table(table: Table, most_rows: int, *, is_titled: bool) -> Iterator[str]:
     rows = [[escape.comment(cell[:_LONGEST_CELL] + "…" * (len(cell) > _LONGEST_CELL)) for cell in row] for row in cells]
     head = [[escape.comment(term.label) for term in terms], ["---:" if term.is_number else "---" for term in terms]]
     if is_titled:
-        yield f"*{escape.comment(table.title)}*"
+        yield f"*{escape.comment(table.brief().title if table.whose else table.title)}*"
     yield "\n".join(map(line, [*head, *rows]))
     if note := f"{table.note} {f'{more:,} more rows are left out here.' * (more > 0)}".strip():
         yield escape.comment(note)

@@ -11,10 +11,10 @@ from evaldial import InputError
 from evaldial.decisions import Difference
 from evaldial.phrases import listed
 from evaldial_app.core.blocks import Block, Control, Text, Values, titled
-from evaldial_app.core.formats import decimal, percent, signed
+from evaldial_app.core.formats import decimal, percent, signed, signed_as
 from evaldial_app.core.options import command_option, option
 from evaldial_app.core.table import Table
-from evaldial_app.core.term import Term
+from evaldial_app.core.term import Term, Written
 from evaldial_app.core.view import NotThere
 from evaldial_app.inputs.models.dataset import AnyData, AnyModel
 from evaldial_app.views._thresholds.options import DECIDING, ModelOptions, facts_of
@@ -146,16 +146,19 @@ def _crossing(pair: Compared, names: Mapping[str, str]) -> Iterator[str]:
 
 def _table(pair: Compared) -> Table:
     rows = []
-    for label, difference in pair.figures.values():
-        figures = _figures(pair, difference)
+    for key, (label, difference) in pair.figures.items():
+        is_share = key == "accuracy" or key not in pair.overall
+        figures, write = _figures(pair, difference), percent if is_share else decimal
+        figures |= {side: Written.of(figures[side], write) for side in ("first", "second")}
+        figures |= {end: Written.of(figures[end], signed_as(write)) for end in ("difference", "low", "high")}
         rows.append({"figure": label[0].upper() + label[1:], **figures, "better": figures["better"] or "cannot tell"})
     terms = {
         "figure": TERMS["figure"],
         "first": Term(pair.first.name, "The figure on the shared rows.", decimal),
         "second": Term(pair.second.name, "The figure on the shared rows.", decimal),
         "difference": Term("Difference", "The first less the second.", signed),
-        "low": Term("From", "The paired interval of the difference, for this figure alone.", signed),
-        "high": Term("To", "The paired interval of the difference, for this figure alone.", signed),
+        "low": Term("Interval low", "The paired interval of the difference, for this figure alone.", signed),
+        "high": Term("Interval high", "The paired interval of the difference, for this figure alone.", signed),
         "better": Term("Better", "The model that the interval favours, if it leaves out 0."),
     }
     return Table.of(f"Comparison with {pair.second.name}", rows, terms)

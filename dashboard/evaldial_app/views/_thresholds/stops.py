@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial import Tally
+from evaldial import Certificate, Tally
 from evaldial.selective import OPERATING_THRESHOLDS
 from evaldial_app.core.cache import cached
-from evaldial_app.inputs.predictions import Model
+from evaldial_app.inputs.predictions import Dataset, Model
+from evaldial_app.views._thresholds.options import ThresholdOptions
 
 _QUANTILES = 500
 
@@ -25,13 +26,25 @@ def printable(tally: Tally, threshold: float) -> float:
 
 
 def starting_threshold(model: Model, chosen: float | None) -> float:
-    """The threshold that the dial starts at: the user's; else 0.9 where that answers anything; else the median."""
+    """The `chosen` threshold; else 0.9 where that answers anything; else the median."""
     if chosen is not None:
         return chosen
     tally = model.tally
     if not tally.n_answered or (model.is_probability and model.curve.at(0.9).n_acted):
         return 0.9
     return printable(tally, float(tally.order_statistics(np.array([tally.n_answered // 2]))[0]))
+
+
+@cached
+def certificate_of(model: Model, precision: float, level: float) -> Certificate:
+    return Certificate.from_tally(model.tally, precision, level)
+
+
+def aimed_threshold(dataset: Dataset, options: ThresholdOptions) -> float | None:
+    """The focus model's certified threshold; else the one that reaches the target on these rows, if any does."""
+    model, precision = dataset.focus(options.focus), options.target_precision
+    point = certificate_of(model, precision, options.level).point or model.curve.for_precision(precision)
+    return printable(model.tally, point.threshold) if point else None
 
 
 @cached

@@ -1,6 +1,6 @@
 """The terms of risk-coverage and calibration."""
 
-from evaldial_app.core.formats import brief, count, decimal, exact, percent, signed
+from evaldial_app.core.formats import brief, count, decimal, exact, percent, signed_points
 from evaldial_app.core.term import Term
 
 _PREDICTIONS = {
@@ -46,14 +46,14 @@ _CALIBRATION = {
     "answered_confidence": Term(
         "Claimed", "The mean confidence of the answered rows: the precision that the model promises.", percent
     ),
-    "low": Term("From", "The bin holds confidences from this one up.", exact),
-    "high": Term("To", "The bin ends just under this confidence. The last one includes 1.", exact),
+    "low": Term("Bin start", "The bin holds confidences from this one up.", exact),
+    "high": Term("Bin end", "The bin ends just under this confidence. The last one includes 1.", exact),
     "count": Term("Rows", "The rows in the bin.", count),
     "mean_confidence": Term("Stated", "The mean confidence, or probability, of the bin's rows.", percent),
     "observed": Term("Observed", "The share of the bin's rows that were right, or came true.", percent),
-    "observed_low": Term("95% from", "The lower end of the interval of the observed share.", percent),
-    "observed_high": Term("95% to", "The upper end of the interval of the observed share.", percent),
-    "gap": Term("Gap", "Stated less observed: above 0 where the model claims too much.", signed),
+    "observed_low": Term("Interval low", "The lower end of the 95% interval of the observed share.", percent),
+    "observed_high": Term("Interval high", "The upper end of the 95% interval of the observed share.", percent),
+    "gap": Term("Gap", "Stated less observed: above 0 where the model claims too much.", signed_points),
 }
 
 _INTERVALS = {
@@ -61,7 +61,7 @@ _INTERVALS = {
         label, f"The {word} end of the interval of the {name}: at 95%, unless another level is set.", write
     )
     for figure, name, write in (("precision", "precision", percent), ("aurc", "AURC", decimal), ("ece", "ECE", decimal))
-    for end, label, word in (("low", "From", "lower"), ("high", "To", "upper"))
+    for end, label, word in (("low", "Interval low", "lower"), ("high", "Interval high", "upper"))
 }
 
 _DECISIONS = {

@@ -8,6 +8,7 @@ import numpy as np
 
 from evaldial import BrierScore, ChoiceError, InputError, Interval, OperatingPoint, Reliability, Undefined
 from evaldial.calibration import NoiseFloor, smooth_ece_from_tally
+from evaldial.phrases import listed
 from evaldial.readers import Reading
 from evaldial_app.core.blocks import Headline
 from evaldial_app.core.cache import cached
@@ -105,7 +106,24 @@ def headlines(dataset: Dataset, model: Model, options: Binned, thresholds: Seque
     """The model's headline at each of the ascending `thresholds`."""
     model_diagram, warnings = diagram(model, options), slices.warnings(dataset, model, options, thresholds)
     stops = zip(model.curve.operating_points(thresholds), claimed(model, thresholds), warnings, strict=True)
-    return [_headline(dataset, model, model_diagram, *stop) for stop in stops]
+    ranking = standings(dataset, options) if model is dataset.focus(options.focus) else ""
+    made = (_headline(dataset, model, model_diagram, *stop) for stop in stops)
+    return [headline._replace(detail=f"{headline.detail} {ranking}".strip()) for headline in made]
+
+
+def standings(dataset: Dataset, options: Binned) -> str:
+    """How the models compare. One is clearly ahead of another only where their intervals do not meet."""
+    diagrams = {model.name: diagram(model, options) for model in alike(dataset, options)}
+    if len(diagrams) < 2:
+        return ""
+    best, *others = sorted(diagrams, key=lambda name: diagrams[name].reliability.ece)
+    close = [name for name in others if not diagrams[best].interval.high < diagrams[name].interval.low]
+
+    def with_ece(names: Sequence[str]) -> str:
+        return listed((f"{name} ({decimal(diagrams[name].reliability.ece)})" for name in names), 2, quote=False)
+
+    lead = f"but is not clearly ahead of {with_ece(close)}" if close else f"clearly ahead of {with_ece(others)}"
+    return f"Of the {len(diagrams):,} models, {with_ece([best])} has the lowest ECE, {lead}."
 
 
 def _headline(

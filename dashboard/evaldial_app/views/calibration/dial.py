@@ -42,6 +42,7 @@ def _board(dataset: Dataset, options: Binned, typed: tuple[float, ...]) -> Board
         diagrams.headlines(dataset, focus, options, thresholds),
         [(reliability_chart, [abstaining]), (claims_chart, dots)],
         legend(diagrams.alike(dataset, options), focus),
+        are_shares=True,
     )
 
 

@@ -63,6 +63,7 @@ VIEW = View(
     input=TRIALS,
     options=ConsistencyOptions,
     compute=_compute,
+    focus="agent",
     headlines=_headlines,
     dial=Dial("flaky_threshold", board),
     sections=[*SECTIONS, over_runs(_MEASURING)],

@@ -11,7 +11,7 @@ from evaldial_app.inputs.trials import Roster
 from evaldial_app.views.consistency.options import Scoring
 from evaldial_app.views.consistency.standings import comparisons, scales_differ
 from evaldial_app.views.consistency.study import ScoredAgent, Study, study_of
-from evaldial_app.views.consistency.terms import TERMS
+from evaldial_app.views.consistency.terms import TERMS, terms_for
 
 MOST_K = 100
 """The largest k in the table and the chart of pass rates."""
@@ -33,8 +33,8 @@ def icc_table(study: Study, threshold: float | None) -> Table:
         )
     metrics = {agent.metric for agent in scored}
     if len(metrics) > 1:
-        return Table.of("ICC", rows, terms_at(k)).given(k=k)
-    return Table.of(f"ICC of {metrics.pop()}", rows, terms_at(k)).without("metric").given(k=k)
+        return Table.of("ICC", rows, terms_at(k, scored)).given(k=k)
+    return Table.of(f"ICC of {metrics.pop()}", rows, terms_at(k, scored)).without("metric").given(k=k)
 
 
 def metrics_table(roster: Roster, scoring: Scoring) -> Table:
@@ -94,7 +94,7 @@ def comparison_table(study: Study) -> Table:
                 | dict(zip(("difference", "difference_low", "difference_high"), ends, strict=True))
                 | {"p_adjusted": pair.p_adjusted, "better": pair.better or Undefined(why_none)}
             )
-    return Table.of("Paired comparison", rows, TERMS)
+    return Table.of("Paired comparison", rows, terms_for(study.agents))
 
 
 def forms_table(agents: Sequence[ScoredAgent]) -> Table:
@@ -117,9 +117,9 @@ def common_k(agents: Sequence[ScoredAgent]) -> int:
     return min((trials for trials in fewest if trials > 1), default=1)
 
 
-def terms_at(k: int) -> dict[str, Term]:
+def terms_at(k: int, agents: Sequence[ScoredAgent]) -> dict[str, Term]:
     text = f"The chance that all of {k:,} trials of a scenario pass." if k > 1 else "The chance that a trial passes."
-    return TERMS | {"pass_hat_k": TERMS["pass_hat_k"]._replace(label=f"pass^{k}", help=text)}
+    return terms_for(agents) | {"pass_hat_k": TERMS["pass_hat_k"]._replace(label=f"pass^{k}", help=text)}
 
 
 def flaky_count(result: Consistency) -> float:
@@ -138,10 +138,7 @@ def _counts(result: Consistency) -> dict[str, int]:
 
 
 def _band(study: Study, agent: ScoredAgent) -> Any:
-    band = agent.result.band
-    if band is None:
-        return agent.result.icc
-    return band if (bands := spanned(study, agent)) == band else f"{band} ({bands})"
+    return agent.result.icc if agent.result.band is None else spanned(study, agent)
 
 
 def _negated(value: float) -> float:

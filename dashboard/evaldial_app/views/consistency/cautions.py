@@ -11,10 +11,10 @@ from evaldial.consistency import Missing
 from evaldial.phrases import counted, listed, quoted
 from evaldial.readers import Notice
 from evaldial_app.core.cache import cached
-from evaldial_app.core.formats import brief, figure
+from evaldial_app.core.formats import brief
 from evaldial_app.inputs.trials import Roster
 from evaldial_app.views.consistency.study import ScoredAgent, Study, reduced
-from evaldial_app.views.consistency.terms import TERMS
+from evaldial_app.views.consistency.terms import TERMS, terms_for
 
 _FEW_SCENARIOS = 10
 _MOST_CODES = 20
@@ -51,7 +51,7 @@ def _metrics(study: Study) -> Iterator[Notice]:
         yield Notice(text, warning=True, option="metric")
     if study.scoring.metric is None and len(main := study.roster.main_metrics) > 1:
         text = f"Nothing says which of {listed(main)} is the main metric. The sentences are about {quoted(main[0])}."
-        yield Notice(text, warning=True, option="metric")
+        yield Notice(text, warning=True, option="metric", is_grave=True)
     if len(metrics := list(dict.fromkeys(agent.metric for agent in study.agents))) > 1:
         text = f"The agents share no metric, so they are judged on {listed(metrics)}, and compared only within each."
         yield Notice(text, warning=True, option="metric")
@@ -89,12 +89,17 @@ def _gaps(study: Study) -> Iterator[Notice]:
         ):
             some = f"{len(own):,} of {counted(len(own) + len(lacking), 'scenario')}"
             fact = f"{agent.name} has {some}, and lacks {listed(lacking, 5)}"
-            yield Notice(f"{fact}. Its own figures are for those that it has, so go by Compare.", warning=True)
+            yield Notice(
+                f"{fact}. Its own figures are for those that it has, so go by Compare.",
+                warning=True,
+                n_affected=len(lacking),
+            )
 
 
 def _crashes(study: Study, agent: ScoredAgent) -> Notice:
     if agent.has_labels:
-        return Notice(f"{agent.name}: {counted(agent.result.n_missing, 'judgement')} without a label, left out.", True)
+        text = f"{agent.name}: {counted(agent.result.n_missing, 'judgement')} without a label, left out."
+        return Notice(text, warning=True, n_affected=agent.result.n_missing)
     counts_as_zero = study.scoring.missing == "zero"
     other_way: Missing = "drop" if counts_as_zero else "zero"
     used, other = agent.result, reduced(study.roster, agent.place, agent.metric, other_way)
@@ -106,13 +111,13 @@ def _crashes(study: Study, agent: ScoredAgent) -> Notice:
     if not counts_as_zero and scored_trials.n_scenarios < all_trials.n_scenarios:
         text += f", which leaves {scored_trials.n_scenarios:,} of {counted(all_trials.n_scenarios, 'scenario')}"
     changes = [
-        f"the {label} would be {_written(other_value)}, not {_written(used_value)}"
-        for label, other_value, used_value in (("mean", other.mean, used.mean), ("ICC", other.icc, used.icc))
-        if _written(other_value) != _written(used_value)
+        f"the {label} would be {_written(other, name, agent)}, not {_written(used, name, agent)}"
+        for label, name in (("mean", "mean"), ("ICC", "icc"))
+        if _written(other, name, agent) != _written(used, name, agent)
     ]
     if changes:
         text += f". {'Dropped' if counts_as_zero else 'Counted as 0'}, {', and '.join(changes)}"
-    return Notice(f"{text}.", warning=True, option="missing")
+    return Notice(f"{text}.", warning=True, option="missing", n_affected=used.n_missing)
 
 
 def _shapes(study: Study) -> Iterator[Notice]:
@@ -155,5 +160,5 @@ def _scenarios_hardly_differ(agent: ScoredAgent) -> bool:
     return is_low_despite_agreement and math.sqrt(result.plan.variance_between) < 0.15 * agent.scale
 
 
-def _written(value: float) -> str:
-    return "undefined" if math.isnan(value) else figure(value)
+def _written(result: Consistency, name: str, agent: ScoredAgent) -> str:
+    return "undefined" if math.isnan(value := getattr(result, name)) else terms_for([agent])[name].format(value)

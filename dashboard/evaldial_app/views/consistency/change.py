@@ -23,7 +23,7 @@ from evaldial_app.core.view import NotThere
 from evaldial_app.views.consistency.options import ConsistencyOptions
 from evaldial_app.views.consistency.scenarios import details
 from evaldial_app.views.consistency.study import ScoredAgent, Study
-from evaldial_app.views.consistency.terms import TERMS
+from evaldial_app.views.consistency.terms import TERMS, terms_for
 
 _FAR_OVER_ONE = 2
 _KINDS = {"broke": "broke", "became flaky": "became flaky", "fell": "fell", "fixed": "got fixed", "rose": "rose"}
@@ -58,7 +58,7 @@ class MeasuredAgent(Measured):
     ) -> None:
         self.study, self.agent, self.result, self.size = study, agent, result, result.n_scenarios
         self.subject = {"name": agent.name, "metric": agent.metric}
-        self.figures = {"mean": TERMS["mean"]._replace(label=f"mean {agent.metric}")}
+        self.figures = {"mean": terms_for([agent])["mean"]._replace(label=f"mean {quoted(agent.metric)}")}
         self.better, self.lower_is_better = better, better == "lower"
         self.span = 1.0 if agent.scale == 1 else math.inf
         self.digest = digest_of(study, agent.place, agent.metric, run, result.flaky_threshold, better)
@@ -150,8 +150,10 @@ def _moves(new: MeasuredAgent, old: MeasuredAgent, level: float) -> Moves:
     sure = len(figures["significant"])
     verdict = f"Allowing for their number, {sure:,} moved by more than chance." if sure else "Each alone may be noise."
     blocks: list[Block] = [Text(f"Of the scenarios, {counts}. {verdict}")]
+    write = terms_for([new.agent, old.agent])["mean"].format
+    terms = _TERMS | {side: _TERMS[side]._replace(format=write) for side in ("before", "after")}
     private = ["trials_before", "trials", *["reason"] * any(reasons)]
-    return Moves([*blocks, *parts.kept_apart("Scenarios that moved", rows, _TERMS, private=private)], figures)
+    return Moves([*blocks, *parts.kept_apart("Scenarios that moved", rows, terms, private=private)], figures)
 
 
 def _reasons(side: MeasuredAgent) -> dict[str, str]:

@@ -7,7 +7,7 @@ import numpy as np
 from evaldial.consistency import BANDS
 from evaldial_app.core.cache import cached
 from evaldial_app.core.dial.board import Band, Board, Chart, off_the_stops
-from evaldial_app.views.consistency import figures
+from evaldial_app.views.consistency import figures, outcomes
 from evaldial_app.views.consistency.headline import headline
 from evaldial_app.views.consistency.options import ConsistencyOptions
 from evaldial_app.views.consistency.standings import standings
@@ -39,14 +39,15 @@ def stops(study: Study, name: str) -> tuple[float, ...]:
 def _board(study: Study, name: str, typed: tuple[float, ...]) -> Board:
     focus, usual = study.focus(name), stops(study, name)
     thresholds, detail = sorted({*usual, *typed}), standings(study, focus)
-    scatter, forest = _charts(study, name)
+    scenarios, forest = _charts(study, name)
+    flaky = outcomes.flaky_band(focus, thresholds) if focus.is_pass_fail else Band("y", thresholds, None)
     state = "Disputed" if focus.has_labels else "Varying" if study.runs_differ(focus) else "Flaky"
     return Board.of(
         TERMS["flaky_threshold"]._replace(label=f"{state} above"),
         thresholds,
         [focus.result.flaky_threshold, *usual[:: 10 if len(usual) < 120 else 50]],
         [headline(study, focus, threshold, detail) for threshold in thresholds],
-        [(scatter, [Band("y", thresholds, None)]), (forest, [])],
+        [(scenarios, [flaky]), (forest, [])],
         [],
         least=0,
     )
@@ -62,10 +63,13 @@ def _charts(study: Study, name: str) -> tuple[Chart, Chart]:
     else:
         iccs = {agent: (agent.result.icc, *study.interval(agent)) for agent in alike}
         figure, forest = "ICC", figures.forest(iccs, focus, "ICC", BANDS)
-    return (
-        Chart.of("Each scenario's mean against its deviation", figures.spread(focus, stops(study, name)[-1])),
-        Chart.of(f"Each agent's {figure} with its interval", forest),
-    )
+    if focus.is_pass_fail:
+        scenarios = Chart.of("Scenarios by how many of their trials pass", outcomes.chart(focus))
+    else:
+        scenarios = Chart.of(
+            "Each scenario's mean against its deviation", figures.spread(focus, stops(study, name)[-1])
+        )
+    return scenarios, Chart.of(f"Each agent's {figure} with its interval", forest)
 
 
 def _largest_deviation(agent: ScoredAgent) -> float:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from evaldial.phrases import quoted
 from evaldial_app.core import escape, style
 from evaldial_app.core.formats import brief
 from evaldial_app.views.consistency.agents import MOST_K
 from evaldial_app.views.consistency.planner import PLANNED_TRIALS
 from evaldial_app.views.consistency.scenarios import Grid
 from evaldial_app.views.consistency.study import ScoredAgent
+from evaldial_app.views.consistency.terms import terms_for
 
 _CELLS = 44
 """Beyond 2,000 distinct points, scenarios are pooled in a grid of this many cells a side."""
@@ -54,7 +56,7 @@ def spread(agent: ScoredAgent, top: float) -> go.Figure:
         [trace],
         xaxis=style.axis(
             f"Scenario's {_centre(agent).lower()}"
-            + f" {escape.plotly(style.clipped(agent.metric))}" * (not agent.has_labels)
+            + f" {escape.plotly(quoted(style.clipped(agent.metric)))}" * (not agent.has_labels)
         ),
         yaxis=style.axis("Deviation between its trials", range=[-top / 14, top * 1.05]),
     )
@@ -88,7 +90,7 @@ def forest(
     ]
     notes += [
         {"x": (start + end) / 2, "y": 1, "yref": "paper", "yanchor": "bottom", "text": name, "font": {"size": 11}}
-        | ({"xshift": 7} if name == "excellent" else {})
+        | ({"x": start, "xanchor": "left"} if name == "excellent" else {})  # It is wider than its band.
         for name, (start, end) in spans
     ]
     rows = {"tickvals": list(range(len(intervals))), "tickfont": {"size": 10}, "showticklabels": not roomy}
@@ -104,7 +106,7 @@ def forest(
         yaxis=style.axis("", range=[len(intervals) - 0.5, -0.7], showgrid=False, ticktext=names, **rows),
         shapes=shapes,
         annotations=[note | {"showarrow": False} for note in notes],
-        margin={"l": 8, "r": 20, "t": 20, "b": 8},
+        margin={"l": 8, "r": 28, "t": 20, "b": 8},
     )
 
 
@@ -115,6 +117,7 @@ def heatmap(grid: Grid, scenarios: Sequence[str], top: float, focus: ScoredAgent
     )
     agents = [escape.plotly(style.clipped(name, 24)) for name in grid.flaky.columns]
     names = [escape.plotly(style.clipped(name)) for name in scenarios]
+    write = terms_for([focus])["majority" if focus.has_labels else "scenario_mean"].format
     cells = go.Heatmap(
         z=deviations,
         zmin=0,
@@ -135,7 +138,7 @@ def heatmap(grid: Grid, scenarios: Sequence[str], top: float, focus: ScoredAgent
         marker={"size": 6, "color": "white", "opacity": flaky[rows, columns].astype(float), "line": {"width": 1}},
         unselected={"marker": {"opacity": None}},
         text=[
-            f"{names[row]}<br>{agents[column]}<br>{_centre(focus)} {means[row, column]:.3f}, "
+            f"{names[row]}<br>{agents[column]}<br>{_centre(focus)} {write(means[row, column])}, "
             + ("one trial" if np.isnan(deviations[row, column]) else f"deviation {deviations[row, column]:.3f}")
             for row, column in zip(rows, columns, strict=True)
         ],
@@ -178,6 +181,7 @@ def pass_rates(agents: Sequence[ScoredAgent], focus: ScoredAgent) -> go.Figure:
     return style.figure(
         traces,
         showlegend=True,
+        legend=style.KEY,
         xaxis=style.axis("k, the number of trials", dtick=max(1, most // 10)),
         yaxis=style.axis("All pass (solid), any passes (dotted)", range=[0, 1.02], tickformat=".0%"),
     )
@@ -205,7 +209,7 @@ def plan(agent: ScoredAgent, wanted: float) -> go.Figure:
         legend=style.KEY,
         xaxis=style.axis("Trials of each scenario", tickvals=PLANNED_TRIALS),
         yaxis=style.axis("Standard error of the mean", rangemode="tozero"),
-        shapes=[style.guide((1, PLANNED_TRIALS[-1]), (wanted, wanted), f"wanted: {brief(wanted)}")],
+        shapes=[style.guide((1, PLANNED_TRIALS[-1]), (wanted, wanted), f"Wanted: {brief(wanted)}")],
     )
 
 

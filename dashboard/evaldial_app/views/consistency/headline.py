@@ -8,7 +8,7 @@ from evaldial_app.core.blocks import Headline
 from evaldial_app.core.formats import count, exact, figure, p_value, percent, ratio, span
 from evaldial_app.views.consistency.agents import common_k, flaky_count, spanned, terms_at
 from evaldial_app.views.consistency.study import ScoredAgent, Study
-from evaldial_app.views.consistency.terms import TERMS
+from evaldial_app.views.consistency.terms import TERMS, terms_for
 
 
 def headline(study: Study, agent: ScoredAgent, threshold: float | None, standings: str = "") -> Headline:
@@ -20,7 +20,7 @@ def headline(study: Study, agent: ScoredAgent, threshold: float | None, standing
     if not math.isnan(rate):
         opening = f"{subject} passes {percent(rate)} of trials" + f" (pass^{k}: {percent(all_pass)})" * (k > 1)
     elif result.n_scenarios:
-        opening = f"{subject} has a mean {agent.metric} of {figure(result.mean)}"
+        opening = f"{subject} averages {figure(result.mean)} on {quoted(agent.metric)}"
     else:
         opening = f"{subject} has no trial with a score"
     if isinstance(result.icc, Undefined):
@@ -29,11 +29,12 @@ def headline(study: Study, agent: ScoredAgent, threshold: float | None, standing
         steadiness = f"Its ICC is {ratio(result.icc)} ({spanned(study, agent)})."
     numbers = {"mean": result.mean, "pass_hat_k": all_pass, "icc": result.icc}
     numbers |= {"n_flaky_scenarios": flaky_count(result), "n_missing": result.n_missing}
-    notes = {"mean": span(*study.mean_interval(agent), figure), "icc": span(*study.interval(agent), figure)}
+    write = terms_for([agent])["mean"].format
+    notes = {"mean": span(*study.mean_interval(agent), write), "icc": span(*study.interval(agent), figure)}
     if not math.isnan(all_pass):
         lows, highs = passes.intervals()
         notes["pass_hat_k"] = span(lows[k - 1], highs[k - 1], percent)
-    terms = terms_at(k) | (
+    terms = terms_at(k, [agent]) | (
         {"n_flaky_scenarios": TERMS["n_flaky_scenarios"]._replace(label="Varying")} if changed else {}
     )
     verdict = (
@@ -56,7 +57,8 @@ def _change(study: Study, agent: ScoredAgent) -> str:
     means = ""
     if runs.contrast:
         (lowest, least), (highest, most) = runs.contrast.items()
-        means = f": {quoted(lowest)} has a mean of {figure(least)}, and {quoted(highest)} of {figure(most)}"
+        write = terms_for([agent])["mean"].format
+        means = f": {quoted(lowest)} has a mean of {write(least)}, and {quoted(highest)} of {write(most)}"
         if runs.n_shared < agent.result.n_scenarios:
             means += f", on the {counted(runs.n_shared, 'scenario')} that both ran"
     p = p_value(runs.p) if runs.p < 1e-4 else f"= {p_value(runs.p)}"

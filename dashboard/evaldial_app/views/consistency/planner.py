@@ -42,4 +42,4 @@ def plan_table(agent: ScoredAgent, wanted: float) -> Table:
         | {"planned_scenarios": (needed := plan.scenarios_for(wanted, trials)), "planned_runs": needed * trials}
         for trials in (() if math.isnan(plan.variance_between) else PLANNED_TRIALS)
     )
-    return Table.of(f"Plan for a standard error of {brief(wanted)}", rows, TERMS)
+    return Table.of(f"Plan for a standard error of {brief(wanted)}", rows, TERMS).about(agent.name)

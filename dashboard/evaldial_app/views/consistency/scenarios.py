@@ -1,6 +1,7 @@
 """Scenario by scenario: which are flaky, for whom, and what their trials were."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from evaldial import Undefined
-from evaldial.phrases import listed
+from evaldial.phrases import counted, listed
 from evaldial_app.core.cache import cached
 from evaldial_app.core.formats import count, figure
 from evaldial_app.core.table import Table
 from evaldial_app.core.term import Term
 from evaldial_app.views.consistency.study import ScoredAgent, Study
-from evaldial_app.views.consistency.terms import TERMS
+from evaldial_app.views.consistency.terms import TERMS, terms_for
 
 EVERYONE, SEVERAL, ONE, NOBODY = "everyone", "several", "one agent", "nobody"
 
@@ -38,9 +39,11 @@ class Grid:
         n_by_kind = self.kinds.value_counts()
         if self.flaky.shape[1] == 1:
             return f"Flaky scenarios: {count(len(self.kinds) - n_by_kind.get(NOBODY, 0))} of {count(len(self.kinds))}."
-        counts = [f"{count(n_by_kind.get(kind, 0))} for {kind}" for kind in (EVERYONE, SEVERAL, ONE)]
+        everyone, several, one = (n_by_kind.get(kind, 0) for kind in (EVERYONE, SEVERAL, ONE))
+        of_all = f"{count(everyone)} {'is' if everyone == 1 else 'are'} flaky for everyone"
         return (
-            f"Of {count(len(self.kinds))} scenarios, the flaky ones are {listed(counts, quote=False)}. "
+            f"Of {counted(len(self.kinds), 'scenario')}, {of_all}, "
+            f"{count(several)} for several and {count(one)} for one agent. "
             "Flaky for everyone points at the scenario, and flaky for one at the agent."
         )
 
@@ -56,8 +59,8 @@ def grid(study: Study, metric: str, threshold: float | None) -> Grid:
     return Grid(means.iloc[order], deviations.iloc[order], flaky.iloc[order], pd.Series(kinds, means.index).iloc[order])
 
 
-def grid_table(grid: Grid) -> Table:
-    """Each agent's deviation on each scenario."""
+def grid_table(grid: Grid, scenarios: Sequence[str]) -> Table:
+    """Each agent's deviation on each of the `scenarios`."""
     agents = grid.flaky.columns
     terms = {f"std {name}": Term(name, f"The standard deviation of {name}'s trials.", figure) for name in agents}
     who = grid.kinds.where(grid.kinds != ONE, "only " + grid.flaky.idxmax(axis=1).astype("str"))
@@ -68,27 +71,28 @@ def grid_table(grid: Grid) -> Table:
         cells[grid.deviations[name].isna()] = once
         cells[grid.means[name].isna()] = never
         frame[key] = pd.Series(cells, dtype=object)
-    return Table("Deviation by scenario", frame, TERMS | terms)
+    return Table("Deviation by scenario", frame[frame["scenario"].isin(scenarios)], TERMS | terms)
 
 
 def lone_table(study: Study, agent: ScoredAgent, grid: Grid) -> Table:
     """The table of each scenario with its trials, which takes the grid's place where there is one agent."""
     names, marks = grid.kinds.index.tolist(), np.where(grid.kinds == NOBODY, "no", "yes")
     rows = zip(names, marks, details(study, agent, names), strict=True)
-    return Table.of("Scenarios", ({"scenario": name, "is_flaky": mark, **row} for name, mark, row in rows), TERMS)
+    marked = ({"scenario": name, "is_flaky": mark, **row} for name, mark, row in rows)
+    return Table.of("Scenarios", marked, terms_for([agent])).about(agent.name)
 
 
 def trials_table(study: Study, focus: ScoredAgent, scenario: str) -> Table:
     """Every agent's trials of one scenario."""
     agents = [agent for agent in study.peers(focus) if scenario in agent.result.trials.scenarios]
     rows = ({"agent": agent.name, **details(study, agent, [scenario], files=True)[0]} for agent in agents)
-    return Table.of(f"Trials of {scenario}", rows, TERMS)
+    return Table.of(f"Trials of {scenario}", rows, terms_for(agents))
 
 
 def flakiest_table(study: Study, agent: ScoredAgent, threshold: float | None, most: int | None) -> Table:
     names = [str(name) for name in agent.at(threshold).flaky_scenarios[:most]]
     rows = ({"scenario": name, **row} for name, row in zip(names, details(study, agent, names), strict=True))
-    return replace(Table.of(f"Flakiest scenarios: {agent.name}", rows, TERMS), private=["scores"])
+    return replace(Table.of(f"Flakiest scenarios: {agent.name}", rows, terms_for([agent])), private=["scores"])
 
 
 def details(study: Study, agent: ScoredAgent, scenarios: list[str], *, files: bool = False) -> list[dict[str, object]]:

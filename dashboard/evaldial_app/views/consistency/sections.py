@@ -16,7 +16,7 @@ from evaldial_app.views.consistency.cautions import cautions
 from evaldial_app.views.consistency.dial import stops
 from evaldial_app.views.consistency.options import ConsistencyOptions
 from evaldial_app.views.consistency.study import ScoredAgent, Study, study_of
-from evaldial_app.views.consistency.terms import TERMS
+from evaldial_app.views.consistency.terms import terms_for
 
 _MOST_HEATMAP_ROWS, _MOST_PRINTED_HEATMAP_ROWS, _MOST_CHOICES = 40, 20, 1000
 _FLAKY_FOR = {
@@ -42,7 +42,11 @@ def _agents(main_study: Study, options: ConsistencyOptions) -> Iterator[Block]:
             result = _result(study, agent, options.flaky_threshold)
             yield Values({"name": agent.name, "metric": agent.metric}, result)
             if options.detailed:
-                yield Table.of(f"Report: {agent.name}, {agent.metric}", [{key: result[key] for key in _FIGURES}], TERMS)
+                yield Table.of(
+                    f"Report: {agent.name}, {agent.metric}",
+                    [{key: result[key] for key in _FIGURES}],
+                    terms_for([agent]),
+                )
         for notice in cautions(study):
             if notice not in main_study.notices:
                 yield replace(notice, text=f"On {study.scoring.metric}: {notice.text}")
@@ -71,13 +75,16 @@ def _scenarios(study: Study, options: ConsistencyOptions) -> Iterator[Block]:
     elif options.in_print:
         yield scenarios.flakiest_table(study, focus, options.flaky_threshold, None)
     elif is_grid:
-        opened = str(options.scenario if options.scenario in grid.kinds.index else (names or grid.kinds.index)[0])
-        if options.scenario not in (None, opened):
+        if options.scenario is not None and options.scenario not in grid.kinds.index:
             yield Text(f"There is no scenario {options.scenario}.")
+        if not names:
+            yield Text("No scenario is of that kind.")
+            return
+        opened = str(options.scenario if options.scenario in names else names[0])
         choices = titled([*names[:_MOST_CHOICES], opened])
         yield Control("scenario", opened, choices, takes_text=len(grid.kinds) > _MOST_CHOICES, width=400)
         yield scenarios.trials_table(study, focus, opened).given(scenario=opened, **_facts(study, options))
-        yield scenarios.grid_table(grid).given(**_facts(study, options))
+        yield scenarios.grid_table(grid, names).given(**_facts(study, options))
     else:
         yield scenarios.lone_table(study, focus, grid).given(**_facts(study, options))
 
@@ -86,7 +93,8 @@ def _heatmap(
     grid: scenarios.Grid, names: list[str], top: float, focus: ScoredAgent, options: ConsistencyOptions
 ) -> Iterator[Block]:
     if shown := names[: _MOST_PRINTED_HEATMAP_ROWS if options.in_print else _MOST_HEATMAP_ROWS]:
-        title = f"The {len(shown)} flakiest of {counted(len(names), 'scenario')}"
+        some, every = f"The {len(shown)} flakiest of ", counted(len(names), "scenario")
+        title = some + every if len(shown) < len(names) else every + ", the flakiest first" * (len(names) > 1)
         height = max(22 * len(shown) + (60 if grid.flaky.shape[1] <= 5 else 150), 220)
         yield Figure(
             title, partial(figures.heatmap, grid, shown, top, focus), height, lambda y: {"scenario": shown[int(y)]}
@@ -183,7 +191,7 @@ SECTIONS: list[Section[Study, ConsistencyOptions]] = [
     Section("Scenarios", _scenarios, _is_detailed),
     Section("Pass rates", _pass_rates, _is_detailed),
     Section("Compare", _compare, lambda options: options.detailed or not options.all_metrics),
-    Section("Six forms", _six_forms, _is_detailed),
+    Section("Six forms", _six_forms, _is_detailed, is_specialist=True),
     Section("Agreement", _agreement, on_request, in_report=False),
     Section("Planner", _planner, _is_detailed),
 ]

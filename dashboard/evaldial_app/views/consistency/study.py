@@ -42,6 +42,10 @@ class ScoredAgent:
     def has_labels(self) -> bool:
         return self.result.trials.are_categories
 
+    @property
+    def is_pass_fail(self) -> bool:
+        return not self.has_labels and bool(self.result.n_scenarios) and self.result.trials.is_pass_fail
+
     def at(self, flaky_threshold: float | None) -> Consistency:
         return self.result if flaky_threshold is None else replace(self.result, flaky_threshold=flaky_threshold)
 

@@ -18,6 +18,7 @@ from evaldial_app.views.flagging.dial import board
 from evaldial_app.views.flagging.options import FlaggingOptions
 from evaldial_app.views.flagging.sections import SECTIONS
 from evaldial_app.views.flagging.sidebar import sidebar
+from evaldial_app.views.flagging.stops import aimed_threshold
 
 
 def _compute(whole: Scorers, options: FlaggingOptions, watch: Watcher) -> Scorers:
@@ -61,8 +62,9 @@ VIEW = View[Scorers, Scorers, FlaggingOptions](
     input=SCORES,
     options=FlaggingOptions,
     compute=_compute,
+    focus="focus",
     headlines=headline.in_print,
-    dial=Dial("threshold", board, cells.open_clicked, "review_threshold"),
+    dial=Dial("threshold", board, cells.open_clicked, "review_threshold", aimed_threshold),
     sections=[*SECTIONS, over_runs(_MEASURING)],
     measuring=_MEASURING,
     sidebar=sidebar,

@@ -55,6 +55,7 @@ def _board(dataset: Scorers, options: FlaggingOptions, typed: tuple[float, ...])
         headline.headlines(dataset, focus, options, thresholds),
         [(curves, dots), (classes, shades)],
         legend(dataset.models, focus),
+        are_shares=focus.is_probability,
         matrix=cells.matrix(points, options),
         second=second,
     )

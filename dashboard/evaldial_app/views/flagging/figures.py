@@ -1,7 +1,6 @@
 """The charts of flagging: the precision-recall or ROC curve, and the two classes' scores."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -56,20 +55,14 @@ def curves(by_model: Mapping[Scorer, Sequence[FlaggingPoint]], focus: Scorer, ai
         xaxis=style.axis(_TITLES[across], range=[0, 1], tickformat=".0%"),
         yaxis=style.axis(_TITLES[up], range=[-0.02, 1.03], tickformat=".0%"),
         shapes=[style.guide((0, 1), *chance)],
-        annotations=_pins(aim, chart) if 0 < share < 1 else [],
+        pins=_pins(aim, chart) if 0 < share < 1 else [],
     )
 
 
-def _pins(aim: Aim, chart: str) -> list[dict[str, Any]]:
-    """Label the target's points, under the curve where there is room. The inner label is the nearer, so none cross."""
-    points = {"On these rows": aim.empirical, "Certified": aim.certified}
-    places = sorted((*coordinates([point], chart), label) for label, point in points.items() if point)
-    if places and places[0][0][0] < style.ROOM_FOR_A_PIN:
-        places.reverse()
-    return [
-        style.pin(x, y, label, -distance if y > 0.25 else distance)
-        for ([x], [y], label), distance in zip(places, (30, 60), strict=False)
-    ]
+def _pins(aim: Aim, chart: str) -> list[go.Scatter]:
+    points = {style.ON_THESE_ROWS: aim.empirical, style.CERTIFIED: aim.certified}
+    across, up = AXES[chart]
+    return [style.pin(getattr(own, across), getattr(own, up), label) for label, own in points.items() if own]
 
 
 def classes(bins: Histogram) -> go.Figure:

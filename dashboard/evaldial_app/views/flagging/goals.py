@@ -100,7 +100,7 @@ def _sentence(goal: Goal, model: Scorer, subject: str, point: FlaggingPoint | No
         cost, nothing = brief(judged.cost(*options.costs)), brief(curve.prevalence * options.costs[0])
         return f"For the least cost, {reach}: a case then costs {cost} on average, against {nothing} with no flags."
     beta = options.value("beta")
-    return f"For the best F{beta:g} score, {judged.f_score(beta):.3f}, {reach}."
+    return f"For the best F{beta:g} score, {TERMS['f_score'].write(judged.f_score(beta))}, {reach}."
 
 
 @cached

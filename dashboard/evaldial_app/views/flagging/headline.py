@@ -69,10 +69,14 @@ def doubts(model: Scorer) -> Iterator[Notice]:
     curve = model.curve
     if summary(model, 0.95)["auroc_high"] < 0.5:
         fact = f"{model.name} ranks negatives as the riskier, with an AUROC of {decimal(curve.auroc)}"
-        yield Notice(f"{fact}. Its score may run the other way, or be of the other class.", True, "riskier")
+        yield Notice(
+            f"{fact}. Its score may run the other way, or be of the other class.", True, "riskier", is_grave=True
+        )
     if curve.auroc == 1 and min(curve.n_positive, curve.n - curve.n_positive) >= 20:
         fact = f"{model.name} tells the classes apart without a single error"
-        yield Notice(f"{fact}. Check that the outcome is not a decision made from the score.", True, "outcome")
+        yield Notice(
+            f"{fact}. Check that the outcome is not a decision made from the score.", True, "outcome", is_grave=True
+        )
     if 0.75 < curve.prevalence < 1 and curve.n >= 20:
         fact = f"{percent(curve.prevalence)} of the rows of {model.name} are positive"
         yield Notice(
@@ -89,7 +93,7 @@ def _verdict(model: Scorer, subject: str, point: FlaggingPoint) -> str:
         return f"{'Every' if point.n_positive else 'No'} row is positive. {opening} {flagged} of {point.n:,}."
     if not point.n_flagged:
         return f"{opening} {flagged}, so every positive is missed."
-    precision, recall = percent(point.precision, 0), percent(point.recall, 0)
+    precision, recall = percent(point.precision), percent(point.recall)
     if point.n_flagged == 1:
         held = f"positive, and is {recall} of all positives" if point.true_positives else "negative"
         return f"{opening} {flagged}: it is {held}."

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evaldial_app.core.cache import cached
-from evaldial_app.inputs.scores import Scorer
+from evaldial_app.inputs.scores import Scorer, Scorers
 from evaldial_app.views._thresholds.stops import printable, round_probabilities, rounded
 from evaldial_app.views.flagging.goals import GOALS
 from evaldial_app.views.flagging.options import FlaggingOptions
@@ -47,6 +47,15 @@ def starting_threshold(model: Scorer, options: FlaggingOptions) -> float:
         return 0.5
     best = GOALS[-1].point(model, options)
     return best.threshold if best else float(model.turned(printable(model.tally, float(model.tally.confidence[-1]))))
+
+
+def aimed_threshold(dataset: Scorers, options: FlaggingOptions) -> float | None:
+    """The focus model's certified threshold, or else its target's. None where the user is after another goal."""
+    if not options.has_target and any(goal.is_given(options) for goal in GOALS):
+        return None
+    sides, certified = aims(dataset.focus(options.focus), options)
+    point = certified[0] if certified else sides[0].empirical
+    return point.threshold if point and point.n_flagged and point.n_positive else None
 
 
 def thumbs(model: Scorer, options: FlaggingOptions) -> tuple[float, ...]:

@@ -45,7 +45,7 @@ _OWN = {
 _INTERVALS = {
     f"{figure}_{end}": Term(label, f"The {word} end of the interval of the figure before.", _OWN[figure].format)
     for figure in (*FIGURES, "precision_at_prevalence", "average_precision", "auroc")
-    for end, label, word in (("low", "From", "lower"), ("high", "To", "upper"))
+    for end, label, word in (("low", "Interval low", "lower"), ("high", "Interval high", "upper"))
 }
 
 TERMS = {name: _SHARED[name] for name in ("model", "n", "slice")} | _OWN | _INTERVALS

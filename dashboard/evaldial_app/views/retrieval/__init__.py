@@ -78,6 +78,7 @@ VIEW = View(
     input=CODES,
     options=RetrievalOptions,
     compute=search_of,
+    focus="code_set",
     headlines=_headlines,
     dial=Dial("radius", board),
     sections=[*SECTIONS, over_runs(_MEASURING)],

@@ -69,9 +69,7 @@ class MeasuredCodes(Measured):
             tables, figures["labels"] = parts.losses("label", by_label, level)
             blocks += tables
         if rows:
-            blocks += parts.with_title(
-                Table.of("Queries that lost most: any one may be noise", rows, TERMS | parts.TERMS)
-            )
+            blocks.append(Table.of("Queries that lost most: any one may be noise", rows, TERMS | parts.TERMS))
         return Moves(blocks, figures)
 
 

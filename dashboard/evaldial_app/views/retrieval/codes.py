@@ -40,18 +40,19 @@ def worst_table(searched: SearchedSet) -> Table:
         identity = {"query": queries.id_of(query), "label": queries.label_of(query)}
         scores = {str(name): value for name, value in record.items()}
         rows.append({**identity, **scores, "nearest": ", ".join(nearest)})
-    return _with_labels_if_any(Table.of("Worst queries", rows, TERMS), searched)
+    return _with_labels_if_any(Table.of("Worst queries", rows, TERMS).about(searched.name), searched)
 
 
 def nearest_table(searched: SearchedSet, query: int) -> Table:
-    return _with_labels_if_any(Table.of("Nearest documents", _nearest(searched, query), TERMS), searched)
+    whose = f"query {(searched.codes.queries or searched.codes.documents).id_of(query)} in {searched.name}"
+    return _with_labels_if_any(Table.of("Nearest documents", _nearest(searched, query), TERMS).about(whose), searched)
 
 
 def bit_balance(sets: Sets[Any], options: RetrievalOptions) -> Iterator[Block]:
     focus = sets.focus(options.code_set)
     yield Text(balance_sentence(focus))
     yield Figure(f"The bit balance of {focus.name}", partial(figures.balance, focus, balance(focus)["document_share"]))
-    yield balance_table(focus).given(code_set=focus.name)
+    yield balance_table(focus).about(focus.name).given(code_set=focus.name)
 
 
 @cached
@@ -67,8 +68,8 @@ def balance_sentence(searched: ShownSet) -> str:
     span = f"Each bit of {searched.name} is set in {least} to {most} of the documents."
     if not (lopsided := int(np.count_nonzero(rarer < _LOPSIDED))):
         return f"{span} A bit tells the most at 50%."
-    constant = f", and {np.count_nonzero(rarer == 0):,} in all" if (rarer == 0).any() else ""
-    return f"{span} Little is told by {counted(lopsided, 'bit')} with one value in over 90% of them{constant}."
+    constant = f" In {np.count_nonzero(rarer == 0):,} of those, all documents agree." if (rarer == 0).any() else ""
+    return f"{span} Over 90% of the documents agree in {counted(lopsided, 'bit')}, which can tell little.{constant}"
 
 
 def balance_table(searched: ShownSet) -> Table:

@@ -39,8 +39,8 @@ def averages(searched: SearchedSet, points: Sequence[RadiusPoint]) -> go.Figure:
     """One set's PR curve under each way to average over its queries."""
     kinds = {
         "Pooled": ("recall", "precision", "solid"),
-        "Per query, an empty ball as 0": ("macro_recall", "macro_precision", "dot"),
-        "Per query, without empty balls": ("macro_recall", "macro_precision_nonempty", "dash"),
+        "Per query, no result as 0": ("macro_recall", "macro_precision", "dot"),
+        "Per query that has a result": ("macro_recall", "macro_precision_nonempty", "dash"),
     }
     traces = [
         _curve(
@@ -54,8 +54,8 @@ def averages(searched: SearchedSet, points: Sequence[RadiusPoint]) -> go.Figure:
         )
         for name, (x, y, dash) in kinds.items()
     ]
-    axes = {"xaxis": style.axis("Recall", range=[0, 1], tickformat=".0%"), "yaxis": style.axis("Precision", **_SHARE)}
-    return style.figure(traces, showlegend=True, legend=style.KEY, **axes)
+    across, up = style.axis("Recall", range=[0, 1], tickformat=".0%"), style.axis("Precision", **_SHARE)
+    return style.figure(traces, showlegend=True, legend=style.KEY, xaxis=across, yaxis=up)
 
 
 def distances(searched: SearchedSet, stops: Sequence[int]) -> go.Figure:

@@ -40,7 +40,7 @@ def summary_table(search: Search, options: RetrievalOptions) -> Table:
         result, best = searched.result, searched.result.best_f1()
         sizes = {name: getattr(result, name) for name in ("bits", "n_queries", "n_documents")}
         map_at_k = map_at(searched, options.map_cutoff, options.divisor)
-        maps = {"map": result.map, "map_at_k": map_at_k, "pre_map": result.pre_map}
+        maps = {"map": result.map, "map_at_k": map_at_k}
         maps |= top(searched, options.cutoff)
         rows.append({"code_set": searched.name, **sizes, **maps, "best_f1": best.f1, "best_radius": best.radius})
     cut = f"mAP over the first {options.map_cutoff:,} results, each AP divided by {DIVISORS[options.divisor][0]}."
@@ -62,10 +62,15 @@ def conventions_table(sets: tuple[SearchedSet, ...], k: int) -> Table:
         for divisor, (by, users) in DIVISORS.items():
             expected, best, worst = (map_at(searched, k, divisor, ties) for ties in get_args(Ties))
             figures[f"mAP@{k}, divided by {by}"] = (expected, worst, best, users)
-        for convention, values in (figures | {"Pre-mAP": (result.pre_map, None, None, "radbm")}).items():
+        for convention, values in figures.items():
             columns = dict(zip(("expected", "relevant_last", "relevant_first", "used_by"), values, strict=True))
             rows.append({"code_set": searched.name, "convention": convention, **columns})
     return Table.of("Conventions", rows, TERMS)
+
+
+def pre_map_table(search: Search) -> Table:
+    rows = ({"code_set": own.name, "map": own.result.map, "pre_map": own.result.pre_map} for own in search.sets)
+    return Table.of("Pre-mAP", rows, TERMS, "The figure that radbm gives, for setting these codes beside its results.")
 
 
 @cached

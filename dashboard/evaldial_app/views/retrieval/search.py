@@ -57,7 +57,7 @@ def _unjudged_warning(searched: SearchedSet) -> Notice | None:
     fault = f"no document is relevant to {result.n_queries - result.n_judged:,} of the {result.n_queries:,} queries"
     kept = f"mAP and the other means are over the {counted(result.n_judged, 'other')}; pooled precision counts them all"
     outcome = kept if result.n_judged else "Check that the labels or the qrels are those of these codes"
-    return Notice(f"{searched.name}: {fault}. {outcome}.", warning=True)
+    return Notice(f"{searched.name}: {fault}. {outcome}.", warning=True, n_affected=result.n_queries - result.n_judged)
 
 
 def _chance_warning(searched: SearchedSet) -> Notice | None:
@@ -67,4 +67,4 @@ def _chance_warning(searched: SearchedSet) -> Notice | None:
         return None
     fault = f"its mAP of {decimal(result.map)} is close to the {decimal(chance)} of a random ranking"
     advice = "Check that its queries, and its labels or qrels, are its own"
-    return Notice(f"{searched.name}: {fault}. {advice}.", warning=True)
+    return Notice(f"{searched.name}: {fault}. {advice}.", warning=True, is_grave=True)

@@ -50,7 +50,7 @@ def _by_rank(search: Search, options: RetrievalOptions) -> Iterator[Block]:
 
 def _search_cost(search: Search, options: RetrievalOptions) -> Iterator[Block]:
     focus, curves = search.focus(options.code_set), {searched: ranking.user_costs(searched) for searched in search.sets}
-    yield Text("How far down the results a user has to read.", "hint")
+    yield Text("How far down the results a user has to read, and what the search for them costs.", "hint")
     yield Figure("How far down the results a user has to read", partial(figures.user_costs, curves, focus))
     yield ranking.cost_table(search, options)
     for searched in search.sets:
@@ -91,7 +91,8 @@ SECTIONS: list[Section[Search, RetrievalOptions]] = [
     Section("mAP", _map),
     Section("By radius", _by_radius, on_request),
     Section("By rank", _by_rank, on_request),
-    Section("Search cost", _search_cost),
     Section("Worst queries", _worst_queries, on_request, in_report=False),
     Section("Bit balance", codes.bit_balance, on_request),
+    Section("Search cost", _search_cost, is_specialist=True),
+    Section("Pre-mAP", lambda search, options: [ranking.pre_map_table(search)], is_specialist=True),
 ]

@@ -20,9 +20,13 @@ _RADIUS = {
     "best_f1": Term("Best F1", "The highest F1 at any radius.", figure),
     "best_radius": Term("At radius", "The smallest radius with the best F1.", count),
     "results_per_query": Term("Results per query", "The mean number of documents within the radius.", brief),
-    "n_empty": Term("Empty balls", "The queries that have no document within the radius.", count),
-    "macro_precision": Term("Per query", "The mean of each query's precision, an empty ball counting as 0.", percent),
-    "macro_precision_nonempty": Term("Without empty", "The same, leaving out the empty balls.", percent),
+    "n_empty": Term("Empty searches", "The queries that have no document within the radius.", count),
+    "macro_precision": Term(
+        "Precision per query", "The mean of each query's precision, with 0 for one that has no result.", percent
+    ),
+    "macro_precision_nonempty": Term(
+        "Per query with a result", "The same, leaving out the queries that have none.", percent
+    ),
     "macro_recall": Term("Recall per query", "The mean of each query's recall.", percent),
 }
 
@@ -71,8 +75,8 @@ _FORMS = {
     "stored_bytes": Term("Stored", "The bytes of each document that must be kept, in memory or on disk.", count),
     "kept": Term("Kept", "Its nDCG, as a share of that of the full floats.", percent),
     "difference": Term("Change", "Its figure less that of the full floats.", signed),
-    "low": Term("From", "The lower end of the change's 95% interval, paired by query.", signed),
-    "high": Term("To", "The upper end of that interval.", signed),
+    "low": Term("Interval low", "The lower end of the change's 95% interval, paired by query.", signed),
+    "high": Term("Interval high", "The upper end of that interval.", signed),
 }
 
 _NEIGHBOURS = {
@@ -103,6 +107,6 @@ def top_terms(k: int) -> dict[str, Term]:
         "ndcg_at_k": Term(
             f"nDCG@{k}", f"The discounted grades of {first}, over those of the best order, {ties}.", decimal
         ),
-        "recall_at_k": Term(f"Recall@{k}", f"The mean share of a query's relevant documents among {first}.", decimal),
+        "recall_at_k": Term(f"Recall@{k}", f"The mean share of a query's relevant documents among {first}.", percent),
         "mrr_at_k": Term(f"MRR@{k}", f"The mean of 1 over the rank of the first hit among {first}, {ties}.", decimal),
     }

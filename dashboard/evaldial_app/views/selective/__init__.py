@@ -1,7 +1,6 @@
 """Risk-coverage: when should the model abstain?"""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from evaldial import InputError
@@ -13,8 +12,8 @@ from evaldial_app.views._thresholds import slicing
 from evaldial_app.views._thresholds.change import for_baseline
 from evaldial_app.views._thresholds.comparison import check_rival
 from evaldial_app.views._thresholds.options import focus_control
-from evaldial_app.views._thresholds.stops import starting_threshold
-from evaldial_app.views.selective import baseline, curve, policy, targets
+from evaldial_app.views._thresholds.stops import aimed_threshold, starting_threshold
+from evaldial_app.views.selective import baseline, curve, policy
 from evaldial_app.views.selective.change import MeasuredCurve
 from evaldial_app.views.selective.dial import board
 from evaldial_app.views.selective.options import SelectiveOptions
@@ -38,10 +37,8 @@ def _headlines(dataset: Dataset, options: SelectiveOptions) -> Iterator[Headline
 
 def _sidebar(whole: Dataset, dataset: Dataset | None, options: SelectiveOptions) -> Iterator[Block]:
     def aim(precision: float | None, now: SelectiveOptions) -> Changes:
-        new_options, point = now.but(target_precision=precision), None
-        with suppress(InputError):  # The page says why the model has no rows to aim with.
-            point = targets.target(slicing.filtered(whole, new_options).focus(now.focus), new_options).empirical
-        return {"target_precision": precision, **({"threshold": point.threshold} if point else {})}
+        """Set the target, and let go of the dial, which then stands where that puts it."""
+        return {"target_precision": precision, "threshold": None}
 
     yield focus_control(whole)
     go = Button(
@@ -80,8 +77,9 @@ VIEW = View[Dataset, Dataset, SelectiveOptions](
     input=PREDICTIONS,
     options=SelectiveOptions,
     compute=_compute,
+    focus="focus",
     headlines=_headlines,
-    dial=Dial("threshold", board),
+    dial=Dial("threshold", board, start=aimed_threshold),
     sections=[*SECTIONS, over_runs(_MEASURING)],
     measuring=_MEASURING,
     sidebar=_sidebar,

@@ -38,6 +38,7 @@ def _board(dataset: Dataset, options: ThresholdOptions, typed: tuple[float, ...]
         curve.headlines(dataset, focus, options, thresholds),
         [(curves, dots), (confidences, [Band("x", None, histogram(focus).position(thresholds))])],
         legend(dataset.models, focus),
+        are_shares=focus.is_probability,
     )
 
 

@@ -46,9 +46,9 @@ def risk_coverage(curves: Mapping[Model, Sequence[OperatingPoint]], focus: Model
         xaxis=style.coverage_axis(),
         yaxis=style.axis("Risk: wrong among answered", range=[-top / 50, top], tickformat=".1~%"),
         shapes=[style.guide((0, 1), (1 - precision, 1 - precision), f"{whole_percent(precision)} precision")],
-        annotations=[
-            style.pin(point.coverage, point.risk, label, height)
-            for point, label, height in ((target.empirical, "On these rows", 52), (target.certified, "Certified", 30))
+        pins=[
+            style.pin(point.coverage, point.risk, label)
+            for point, label in ((target.empirical, style.ON_THESE_ROWS), (target.certified, style.CERTIFIED))
             if point
         ],
     )
@@ -79,7 +79,7 @@ def costs(
         legend=style.KEY,
         xaxis=style.coverage_axis(),
         yaxis=style.axis("Mean cost of a case", rangemode="tozero"),
-        annotations=[style.pin(cheapest.coverage, cheapest.cost(*prices), "Cheapest", 30)],
+        pins=[style.pin(cheapest.coverage, cheapest.cost(*prices), "Cheapest")],
     )
 
 

@@ -66,13 +66,13 @@ def _rows(dataset: Dataset, options: SelectiveOptions) -> Iterator[Block]:
     for model in shown_models(dataset, options):
         threshold, n_wrong = starting_threshold(model, options.threshold), int(model.tally.errors_from[0])
         if around:
-            yield Text(f"The rows either side of {exact(threshold)}.", "hint")
+            yield Text(f"The dial is at {exact(threshold)}.", "hint")
             yield from rows.listing(model, "around", rows.around_table(model, threshold, around))
         if errors:
             if n_wrong > errors:
                 yield Text(f"The {errors:,} most confident of {n_wrong:,} errors.", "hint")
-            else:
-                yield Text("The errors, the most confident first." if n_wrong else "No answer is wrong.", "hint")
+            elif not n_wrong:
+                yield Text("No answer is wrong.", "hint")
             yield from rows.listing(model, "errors", rows.errors_table(model, errors))
 
 

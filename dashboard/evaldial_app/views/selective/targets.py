@@ -12,7 +12,7 @@ from evaldial_app.core.table import Table
 from evaldial_app.inputs.predictions import Dataset, Model
 from evaldial_app.views._thresholds import sampling
 from evaldial_app.views._thresholds.options import ThresholdOptions, facts_of
-from evaldial_app.views._thresholds.stops import printable
+from evaldial_app.views._thresholds.stops import certificate_of, printable
 from evaldial_app.views._thresholds.terms import TERMS
 from evaldial_app.views.selective import baseline
 
@@ -98,7 +98,7 @@ def _limits(model_target: Target) -> dict[str, Any]:
 
 @cached
 def _target(model: Model, precision: float, level: float) -> Target:
-    certificate, wanted = Certificate.from_tally(model.tally, precision, level), whole_percent(precision)
+    certificate, wanted = certificate_of(model, precision, level), whole_percent(precision)
     empirical, certified = (
         model.curve.at(printable(model.tally, point.threshold)) if point else None
         for point in (model.curve.for_precision(precision), certificate.point)

@@ -51,7 +51,7 @@ def propose_encoding(array: NDArray[Any], where: str, stated: Encoding | None, n
         return "quantised" if stated == "quantised" or is_plainly_quantised or array.dtype == np.uint8 else "sign"
     if is_plainly_quantised:
         doubt = f"{where} looks like an embedding that is quantised to {array.dtype}, and not like packed bytes."
-        notices.append(Notice(doubt, warning=True, option="encoding"))
+        notices.append(Notice(doubt, warning=True, option="encoding", is_grave=True))
         return "quantised"
     margin = 0.5 / width + (0.02 if says(name, QUANTISED_WORDS) else 3 * crowding.std() / width**0.5)
     if width >= 8 and crowding.mean() > 0.51 + margin and not says(name, PACKED_WORDS):
@@ -117,5 +117,5 @@ def _kind_of_signs(array: NDArray[Any], where: str, notices: list[Notice]) -> st
         notices.append(Notice(f"{where}: {lost}.", warning=bool(not is_real or zeros > _FEW_ZEROS * array.size)))
     if array.min() >= 0:
         clash = "no value is below 0, so nearly every bit is 1. Subtract the threshold, such as 0.5, and save again"
-        notices.append(Notice(f"{where}: {clash}.", warning=True, option="encoding"))
+        notices.append(Notice(f"{where}: {clash}.", warning=True, option="encoding", is_grave=True))
     return REAL_VALUES if is_real else "bits of -1 and +1"

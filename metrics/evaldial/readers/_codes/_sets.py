@@ -98,7 +98,9 @@ def read_set(name: str, parts: dict[str, Part], roles: CodeRoles, notices: list[
         )
         if np.array_equal(documents.codes.packed[:1000], queries.codes.packed[:1000]) and not roles.query_ids:
             same = f"{name}: the queries start as the documents do. If they are the same, each finds itself"
-            notices.append(Notice(f"{same}. Leave the queries out to avoid that.", warning=True, option="queries"))
+            notices.append(
+                Notice(f"{same}. Leave the queries out to avoid that.", warning=True, option="queries", is_grave=True)
+            )
     among = f" where {quoted(roles.method_column)} is {quoted(roles.method_name)}" if roles.method_column else ""
     searched = f"{counted(len(documents.codes), 'document')} in {roles.documents}{among}"
     text = f"{searched}; {against}; {documents.codes.bits:,} bits, read as {_once(readings)}; {basis}"

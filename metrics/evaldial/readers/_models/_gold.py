@@ -95,7 +95,7 @@ def join_gold(table: Table, gold: Table, keys: dict[str, str], truth: str) -> tu
         notices.append(left_out(table.name, table.frame.index[~matched], f"the id is not in {gold.name}"))
     if unused := len(gold.frame) - len(np.unique(places[matched])):
         text = f"{gold.name}: {counted(unused, 'row')} left out, because {table.name} has no prediction for them."
-        notices.append(Notice(text, warning=True))
+        notices.append(Notice(text, warning=True, n_affected=int(unused)))
 
     name = f"{truth} in {gold.name}" if truth in table.columns else truth
     frame = table.frame[matched] if not matched.all() else table.frame

@@ -33,9 +33,9 @@ class Ledger:
         if rows.any():
             raise InputError(f"{self.where}: {quoted(column)} {rule}, but holds {self.example(rows, column)}.")
 
-    def say(self, text: str, *, warning: bool = False, option: str | None = None) -> None:
+    def say(self, text: str, *, warning: bool = False, option: str | None = None, is_grave: bool = False) -> None:
         """Add a notice that starts with the name of the file and the model."""
-        self.notices.append(Notice(f"{self.where}: {text}", warning, option))
+        self.notices.append(Notice(f"{self.where}: {text}", warning, option, is_grave=is_grave))
 
     def example(self, rows: Bools, column: str) -> str:
         """Quote what `column` holds in the first of `rows`, and name those rows."""

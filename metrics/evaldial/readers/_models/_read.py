@@ -54,7 +54,7 @@ def read_recipes(reader: Reader, evidence: Evidence, recipes: Sequence[Recipe]) 
     notices = [*table.notices, Notice(f"{table.name}: read {reading}.")]
     for score in {score_of(recipe.options) for recipe in recipes} & set(map(score_of, RECALIBRATED_COLUMNS.values())):
         text = f"{table.name}: {quoted(score)} was fitted on these rows, so its figures flatter. Judge it on new ones."
-        notices.append(Notice(text, warning=True))
+        notices.append(Notice(text, warning=True, is_grave=True))
 
     notices += unused_weights(evidence, recipes[0].options)
     models, unusable = [], []

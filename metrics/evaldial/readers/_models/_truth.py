@@ -79,7 +79,9 @@ def compare_labels(label: str, prediction: str, ledger: Ledger, judged: Bools) -
     if (ledger.kept & judged).any() and not (given >= 0).any():
         examples = f"{listed(answers.names, 3)} against {listed(truth.names, 3)}"
         ledger.say(
-            f"no value of {quoted(prediction)} is ever a label ({examples}), so all count as wrong.", warning=True
+            f"no value of {quoted(prediction)} is ever a label ({examples}), so all count as wrong.",
+            warning=True,
+            is_grave=True,
         )
     return np.asarray(given == truth.codes)
 

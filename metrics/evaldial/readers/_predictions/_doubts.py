@@ -25,7 +25,7 @@ def warn_of_doubts(model: Predictions, options: Mapping[str, Any], ledger: Ledge
         remedy = "the score may run the other way, or the marks of right and wrong may be swapped"
     if ranking.is_reversed:
         text = f"this looks reversed, with an AUROC of about {ranking.auroc:.2f} where chance gives 0.5: {remedy}."
-        ledger.say(text, warning=True, option=option)
+        ledger.say(text, warning=True, option=option, is_grave=True)
     elif "label" in options and len(rows):
         _warn_if_under_chance(
             model.correct[rows].mean(), cells.labels(model.origin.frame[options["label"]].iloc[rows]), ledger
@@ -40,4 +40,5 @@ def _warn_if_under_chance(accuracy: float, truth: cells.Labels, ledger: Ledger) 
             f"{chance:.0%}. The labels may be numbered differently from the predictions.",
             warning=True,
             option="label",
+            is_grave=True,
         )

@@ -88,7 +88,13 @@ def unnested(records: list[Any], file: str, notices: list[Notice]) -> list[Any]:
     notices.append(Notice(f"{file}: read a row for each item of {quoted(field)}."))
     if empty := [number for number, record_runs in enumerate(runs, start=1) if not record_runs]:
         reason = f"{quoted(field)} is empty there (number {listed(empty, 5, quote=False)})"
-        notices.append(Notice(f"{file}: {counted(len(empty), 'record')} left out, because {reason}.", warning=True))
+        notices.append(
+            Notice(
+                f"{file}: {counted(len(empty), 'record')} left out, because {reason}.",
+                warning=True,
+                n_affected=len(empty),
+            )
+        )
     pairs = [(outer, run or {}) for outer, record_runs in zip(outers, runs, strict=True) for run in record_runs]
     if clashes := {name for outer, run in pairs for name in outer.keys() & run.keys() if outer[name] != run[name]}:
         text = f"{file}: read {listed(sorted(clashes))} from inside {quoted(field)}, and not from beside it."

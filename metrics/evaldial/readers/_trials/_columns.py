@@ -9,7 +9,7 @@ from evaldial.phrases import listed
 from evaldial.readers._keywords import spell_names
 
 Layout: TypeAlias = Literal["long", "wide", "transposed"]
-Group: TypeAlias = Literal["file", "folder"]
+Group: TypeAlias = Literal["file", "folder", "apart"]
 
 WHOLE_FILE = "(file)"
 """Given as the scenario's column, this makes all rows trials of one scenario, which the file's name names."""
@@ -28,6 +28,7 @@ class TrialColumns:
         layout: "long" has a row per trial and a column per metric; "wide" has a column per trial;
             "transposed" has a column per scenario and a row per trial.
         group: make an agent of each "file", or of each "folder" that was opened, whatever their names say.
+            "apart" keeps the agents that the names give, but pools nothing with a file or folder opened beside it.
         ignore: the columns that play no part, whatever they are called.
 
     Raises:

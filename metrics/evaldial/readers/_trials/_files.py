@@ -15,7 +15,7 @@ from evaldial.readers._notices import ErrorHandler, Notice, hand_over, near_name
 from evaldial.readers._plan import Plan, Question, Recipe
 from evaldial.readers._source import Source, SourceLike
 from evaldial.readers._tables import Table
-from evaldial.readers._trials._columns import TrialColumns
+from evaldial.readers._trials._columns import TrialColumns, columns_for
 from evaldial.readers._trials._dataset import AgentSet
 from evaldial.readers._trials._formats import Instructions, TrialFile, read_file
 from evaldial.readers._trials._merge import merged, which_metric
@@ -114,7 +114,9 @@ def _read_files(items: Sequence[Opened], instructions: Instructions) -> tuple[Ag
 
     parts = [Part(runs, file.format, file.source, folder) for file, folder in files for runs in file.runs]
     parts = reconciled([part for part in parts if len(part.runs.trials)], notices)
-    agents = agents_by_plan(parts, instructions.recipes) or agents_of(parts, instructions.usual.group)
+    usual, by_name, _ = instructions
+    apart = {file.source.name for file, _ in files if columns_for(file.source.name, usual, by_name).group == "apart"}
+    agents = agents_by_plan(parts, instructions.recipes) or agents_of(parts, usual.group, apart)
     notices = [*_readings([file for file, _ in files]), *notices, *_copies(agents)]
     notices += near_namesakes("The agents", agents, "agents") if len(files) > 1 else []
     try:
@@ -214,5 +216,7 @@ def _copies(agents: dict[str, list[Part]]) -> Iterator[Notice]:
         for sources in (sources for sources in twins.values() if len(sources) > 1):
             files = listed([source.name for source in sources], 3)
             yield Notice(
-                f"{name}: {files} have identical scores, and each counts. Remove any that is a copy.", warning=True
+                f"{name}: {files} have identical scores, and each counts. Remove any that is a copy.",
+                warning=True,
+                is_grave=True,
             )

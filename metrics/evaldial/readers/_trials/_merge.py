@@ -92,7 +92,7 @@ def _agent(name: str, parts: list[Part], metrics: tuple[str, ...], several_tasks
     judges: list[str] = names.unique().tolist() if labels and names is not None else []
     if len(judges) > 2 and (consensus := [judge for judge in judges if says(judge.rpartition("/")[2], CONSENSUS)]):
         text = f"{name}: {listed(consensus)} counts as a judge. A consensus inflates agreement: remove it."
-        notices.append(Notice(text, warning=True))
+        notices.append(Notice(text, warning=True, is_grave=True))
     return Agent(name, kept.astype("category"), scores, labels, trials["reason"].dropna())
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -35,9 +35,16 @@ class Part(NamedTuple):
     folder: str | None
 
 
-def agents_of(parts: Sequence[Part], group: Group | None) -> dict[str, list[Part]]:
-    """Group the parts into agents, by name. Formats are never mixed, since one may be a copy of the other."""
+def agents_of(parts: Sequence[Part], group: Group | None, apart: Collection[str]) -> dict[str, list[Part]]:
+    """Group the parts into agents, by name. Formats are never mixed, since one may be a copy of the other.
+
+    The files that are named in `apart` are pooled only with others of the folder that they were opened in.
+    """
+    group = None if group == "apart" else group
     paths = [_path(part, "folder" if group is None and _is_one_judges(part) else group) for part in parts]
+    paths = [
+        _kept_apart(part, path) if part.source.name in apart else path for part, path in zip(parts, paths, strict=True)
+    ]
     short_paths = _shortest_ends(set(paths))
     namesakes, in_file = defaultdict(list), Counter(part.source for part in parts)
     for part, path in zip(parts, paths, strict=True):
@@ -97,6 +104,11 @@ def _path(part: Part, group: Group | None) -> tuple[str, ...]:
     if location and re.search(r" \(\d+\)$", location[-1]) and names[-1:] != telling[-1:]:  # Two uploads of one name.
         telling.append(location[-1])
     return tuple(telling) or (next(filter(None, reversed(names)), "agent"),)
+
+
+def _kept_apart(part: Part, path: tuple[str, ...]) -> tuple[str, ...]:
+    """Start `path` with the whole name of what was opened, which nothing else that is open has."""
+    return (part.folder, *(piece for piece in path if piece != part.folder)) if part.folder else (part.source.stem,)
 
 
 def _shortest_ends(paths: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:

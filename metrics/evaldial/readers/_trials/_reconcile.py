@@ -30,7 +30,7 @@ def without_unscored(agent_set: AgentSet, parts: Mapping[str, list[Part]]) -> Ag
                 text = (
                     f"{agent.name}: left {listed(counts, 3, quote=False)}, since the harness gave them no such score."
                 )
-                notices.append(Notice(text, warning=True))
+                notices.append(Notice(text, warning=True, n_affected=max(gaps.values())))
             agent = replace(agent, scores={name: scores for name, scores in judged.items() if len(scores)})
         agents.append(agent)
     return replace(agent_set, agents=tuple(agents), notices=tuple(notices))

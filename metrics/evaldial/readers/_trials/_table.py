@@ -63,7 +63,7 @@ def read_table(table: Evidence, recipe: Recipe) -> tuple[list[Runs], list[Notice
     reasons = None if reason is None else reason.astype("str").loc[keys.index].str[:300]
     if keys["trial"].notna().any() and len(repeats := keys.index[keys.duplicated() & keys["trial"].notna()].unique()):
         text = f"{table.file}: an agent, scenario and trial come again, and count again, in {rows_named(repeats)}."
-        notices.append(Notice(text, warning=True, option="agent_column"))
+        notices.append(Notice(text, warning=True, option="agent_column", n_affected=len(repeats)))
     return [
         replace(runs, labels=dict.fromkeys(scores, labels) if labels else {})
         for runs in _by_agent(

@@ -94,10 +94,14 @@ def by_candidates(forms: Forms, label: str) -> go.Figure:
                 ),
             )
         )
-    levels = {KINDS[kind].label: forms.quality(forms.at(stops[0], full)[kind].top) for kind in ("float", "binary")}
+    dashes: dict[Kind, str] = {"float": "dash", "binary": "dot"}
+    levels = {kind: forms.quality(forms.at(stops[0], full)[kind].top) for kind in dashes}
     return style.figure(
         traces,
         xaxis=style.axis(f"Candidates, at {full:,} dimensions", type="log", dtick=1),
         yaxis=style.axis(label),
-        shapes=[style.guide((0, 1), (level, level), name, xref="paper") for name, level in levels.items()],
+        shapes=[
+            style.guide((0, 1), (level, level), KINDS[kind].label, dash=dashes[kind], xref="paper")
+            for kind, level in levels.items()
+        ],
     )

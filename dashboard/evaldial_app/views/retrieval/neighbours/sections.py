@@ -52,7 +52,7 @@ def _edge(sets: Sets[NearSet], options: RetrievalOptions) -> Iterator[Block]:
         second: list(map(documents.id_of, pairs.second.tolist())),
     }
     frame = pd.DataFrame(columns).assign(distance=distance)
-    yield Table("Pairs at the edge", frame, TERMS).given(code_set=near.name, radius=radius)
+    yield Table("Pairs at the edge", frame, TERMS, whose=near.name).given(code_set=near.name, radius=radius)
 
 
 def _groups(sets: Sets[NearSet], options: RetrievalOptions) -> Iterator[Block]:
@@ -71,7 +71,7 @@ def _groups(sets: Sets[NearSet], options: RetrievalOptions) -> Iterator[Block]:
         "item": list(map(near.codes.documents.id_of, rows.tolist())),
         "nearest_distance": near.result.nearest[rows],
     }
-    yield Table("Groups", pd.DataFrame(columns), TERMS).given(code_set=near.name, radius=radius)
+    yield Table("Groups", pd.DataFrame(columns), TERMS, whose=near.name).given(code_set=near.name, radius=radius)
 
 
 def _by_radius(sets: Sets[NearSet], options: RetrievalOptions) -> Iterator[Block]:

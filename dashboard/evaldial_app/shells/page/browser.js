@@ -1,0 +1,52 @@
+// What the pages need of the browser itself: a private token, the way back to the login, and care for the keyboard.
+
+const UPLOADER = "[data-testid=stFileUploader]";
+
+// It is empty where the browser keeps nothing.
+function token(name) {
+  try {
+    const random = () => Array.from(crypto.getRandomValues(new Uint32Array(6)), (part) => part.toString(36)).join("-");
+    if (!localStorage.getItem(name)) localStorage.setItem(name, random());
+    return localStorage.getItem(name);
+  } catch {
+    return "";
+  }
+}
+
+// A restart ends every login, and Streamlit would go on retrying behind "status 401".
+async function reloadIfLoggedOut() {
+  if (document.querySelector("[data-test-connection-state=CONNECTED]")) return;
+  const answer = await fetch(location.href, { method: "HEAD", cache: "no-store" }).catch(() => null);
+  if (answer?.status === 401) location.reload();
+}
+
+// The uploader is emptied by making a new one, which would leave the focus nowhere.
+function keepFocusOnUploader() {
+  let wasThere = false;
+  document.addEventListener("focusin", ({ target }) => (wasThere = Boolean(target.closest(UPLOADER))));
+  document.addEventListener("pointerdown", ({ target }) => (wasThere &&= Boolean(target.closest(UPLOADER))));
+  const refocus = () => {
+    if (wasThere && document.activeElement === document.body) document.querySelector(`${UPLOADER} button`)?.focus();
+  };
+  new MutationObserver(refocus).observe(document.body, { childList: true, subtree: true });
+}
+
+// In a picker whose list is closed, Streamlit takes Escape for "clear".
+function spareChoices(event) {
+  if (event.key === "Escape" && event.target.matches("[role=combobox]:not([aria-expanded=true])")) event.stopPropagation();
+}
+
+function browse({ target }) {
+  if (target.closest(".evaldial-upload")) document.querySelector(`${UPLOADER} input`).click();
+}
+
+export default function mount({ data, setStateValue }) {
+  const own = token(data.name);
+  if (own !== data.heard) setStateValue("token", own);
+  if (window.evaldialListens) return;
+  window.evaldialListens = true;
+  if (data.isGuarded) setInterval(reloadIfLoggedOut, 1000);
+  keepFocusOnUploader();
+  window.addEventListener("keydown", spareChoices, { capture: true });
+  document.addEventListener("click", browse);
+}
