@@ -40,7 +40,7 @@ def test_the_table_has_its_legend_and_says_what_the_other_policy_gives(run, resu
     assert "(pass^2: 25.0%), and 2 of its 4 scenarios are flaky above 0.30.\nIts ICC is 0.448 (poor)." in printed
     assert "above 0.9 excellent" in printed
     assert "cannot tell" in printed
-    assert "no score for 5 of 9 trials, counted as 0. Dropped, the mean would be 0.750, not 0.333" in printed
+    assert "no score for 5 of 9 trials, counted as 0. Dropped, the mean would be 75.0%, not 33.3%" in printed
     assert "gpt-4o: the scenarios have unequal numbers of trials" in printed
     assert "Flakiest" not in printed
 
@@ -122,7 +122,8 @@ def test_flaky_for_everyone_is_told_from_flaky_for_one():
     found = study_of(
         a=[steady, flaky, flaky, flaky], b=[steady, steady, flaky, flaky], c=[steady, steady, steady, flaky]
     )
-    table = scenarios.grid_table(scenarios.grid(found, "root_cause_entity_f1", None)).frame
+    grid = scenarios.grid(found, "root_cause_entity_f1", None)
+    table = scenarios.grid_table(grid, grid.kinds.index).frame
     assert table[["scenario", "flaky_for"]].to_numpy().tolist() == [
         ["s3", "everyone"],
         ["s2", "several"],

@@ -29,7 +29,7 @@ def test_a_fraud_file_opens_unaided_and_its_sentence_is_about_the_fraud(run, run
     flagged = frame[frame.score >= 0.7]
     precision, recall = flagged.is_fraud.mean(), flagged.is_fraud.sum() / frame.is_fraud.sum()
     sentence = (
-        f"At 0.70, {len(flagged)} cases are flagged: {precision:.0%} of them are positive, and they hold {recall:.0%}"
+        f"At 0.70, {len(flagged)} cases are flagged: {precision:.1%} of them are positive, and they hold {recall:.1%}"
     )
     assert run("flagging", path, "--threshold", 0.7).out.startswith(sentence)
     (result,) = run_json("flagging", path, "--threshold", 0.7, "--threshold", 0.2, "--prevalence", 0.001)["results"]

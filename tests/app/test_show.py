@@ -30,7 +30,7 @@ def show(*arguments, **keywords):
     [
         (ROWS, {"threshold": np.float32(0.75)}, "At 0.75 the model answers 25.0% of cases and is right on 90.0%"),
         (ROWS, {"bins": 5}, "The model is over-confident"),
-        ({"a": ROWS, 2: ROWS}, {"focus": 2}, "At 0.90 2 answers"),
+        ({"a": ROWS, 2: ROWS}, {"focus": 2}, "At 0.991 '2' answers"),
         (SCORES, {"threshold": 0.8}, "At 0.80, 200 cases are flagged"),
         (
             pd.DataFrame({"task": list("aabb"), "trial": [1, 2] * 2, "reward": [1, 0, 1, 1]}),
@@ -49,9 +49,9 @@ def test_outside_a_notebook_it_opens_a_private_file_in_the_browser(monkeypatch, 
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    assert evaldial.show(ROWS).threshold == 0.9
+    assert evaldial.show(ROWS).threshold == 0.991
     page = Path(url2pathname(opened[0].removeprefix("file://")))
-    assert ("At 0.90 the model answers" in page.read_text(), page.parent.stat().st_mode & 0o77) == (True, 0)
+    assert ("At 0.991 the model answers" in page.read_text(), page.parent.stat().st_mode & 0o77) == (True, 0)
     assert f"No browser could be opened. The view is in {page}" in capsys.readouterr().err
 
 
@@ -120,3 +120,10 @@ def test_without_a_browser_it_says_what_to_install_and_writes_nothing(monkeypatc
     with pytest.raises(UnavailableError, match="apt install chromium"):
         show(ROWS).save(tmp_path / "figure.pdf")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_dial_starts_at_the_certified_threshold_and_its_point_is_the_first_result():
+    shown = show(ROWS, target_precision=0.8)
+    (result,) = shown.results
+    assert shown.threshold == result["certified"]["threshold"] == result["operating_points"][0]["threshold"]
+    assert show(ROWS, view="calibration", target_precision=0.8).threshold == shown.threshold

@@ -77,7 +77,7 @@ def test_runs_that_differ_are_not_called_flaky(run, run_json, save):
 def test_runs_of_different_scenarios_are_given_their_plain_means_on_the_shared_ones(run, save):
     frame = trials("a", [[1, 1, 1]] * 10 + [[1, 1, 0]] * 30 + [[0, 0, 0]] * 80, runs=3)
     printed = run("consistency", save(frame[(frame.trial < 3) | (frame.task < 40)])).out
-    assert "'3' has a mean of 0.250, and '1' of 1.000, on the 40 scenarios that both ran" in printed
+    assert "'3' has a mean of 25.0%, and '1' of 100.0%, on the 40 scenarios that both ran" in printed
 
 
 def judged(labels):

@@ -152,3 +152,43 @@ def test_codes_as_a_dict_or_as_roles():
 def test_bad_input_names_its_cause(arguments, keywords, cause):
     with pytest.raises(InputError, match=cause):
         read_predictions(*arguments, **keywords)
+
+
+def test_an_unnamed_matrix_is_not_ranked_by_one_logit_unasked():
+    logits, labels = np.array([[0, 2], [5, 3], [-4, -1], [4, 3], [1, 4], [2, 1]] * 25, float), np.array([1, 0] * 75)
+    with pytest.raises(ChoiceError, match="logits, or each a score by itself") as asked:
+        read_scores((logits, labels))
+    assert asked.value.readings[0].options == {"softmax": "output"}
+    (model,) = read_scores((logits, labels), softmax="output").models
+    assert model.score == pytest.approx(1 / (1 + np.exp(logits[:, 0] - logits[:, 1])))
+    with pytest.raises(ChoiceError, match="no set of logits called 'other'"):
+        read_scores((logits, labels), softmax="other")
+
+
+def test_the_keys_of_a_concat_are_not_pooled_unasked():
+    frame = pd.concat({"bert": FRAME, "svm": FRAME.assign(correct=False)})
+    with pytest.raises(ChoiceError, match="'bert' and 'svm'"):
+        read_predictions(frame)
+    assert [model.name for model in read_predictions(frame, model_column="(group)").models] == ["bert", "svm"]
+
+
+def test_classes_that_are_floats_name_their_columns():
+    (model,) = read_predictions((pd.DataFrame(MATRIX, columns=[0.0, 1.0, 2.0]), LABELS * 1.0)).models
+    assert model.correct.tolist() == CORRECT
+
+
+def test_the_dicts_that_only_trials_come_as():
+    (agent,) = read_trials({"a": [1, 1, 1], "b": np.zeros(3), "c": [1, 0], "d": [0, None]}).agents
+    assert agent.to_frame("score").groupby("scenario", observed=True).size().tolist() == [3, 3, 2, 2]
+    agents = read_trials({"old": np.zeros((5, 3)), "new": np.ones((5, 3))}).agents
+    assert {own.name: own.scores["score"].sum() for own in agents} == {"new": 15, "old": 0}
+    with pytest.raises(ChoiceError, match="scenarios, trials or metrics"):
+        read_trials(dict.fromkeys("abcdefg", np.array([0, 1, 1])))
+
+
+def test_relevances_are_not_dropped_in_silence():
+    codes = {"documents": np.eye(8), "queries": np.eye(8)[:2]}
+    with pytest.raises(InputError, match="qrels="):
+        read_codes(codes | {"relevances": [[0], [1]]})
+    (code_set,) = read_codes(codes, qrels=pd.DataFrame({"query": [0, 1], "document": [0, 1]})).sets
+    assert hamming_retrieval(**code_set.arguments).map == 1

@@ -152,7 +152,7 @@ class Input(ABC, Generic[_Data]):
         """Open paths, or data in memory. `flags` are those of its choices and `path_flags` that were given."""
         if not paths:
             raise InputError(f"Name at least one file or folder of {self.kind}.")
-        return Request(tuple(open_all(paths)), self.choices(**flags))
+        return Request(tuple(open_all(paths, self.kind)), self.choices(**flags))
 
     def baseline_of(self, items: Sequence[Opened], request: Request) -> Request:
         """The request that reads `items` as the files of `request` are read."""

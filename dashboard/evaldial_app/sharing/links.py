@@ -45,8 +45,8 @@ def runs_in(folder: str) -> list[os.DirEntry[str]]:
         return [
             entry
             for entry in entries
-            if not entry.name.startswith((".", "~$", "__"))
-            and (entry.is_dir(follow_symlinks=False) or (may_hold_results(entry.name) and entry.is_file()))
+            if may_hold_results(entry.name, is_folder=entry.is_dir())
+            and (entry.is_file() or entry.is_dir(follow_symlinks=False))
         ]
     return []
 

@@ -68,8 +68,9 @@ def banner_of(view: AnyView, results: Results, options: ViewOptions) -> list[str
 
 
 def scope_of(view: AnyView, results: Results, options: ViewOptions) -> str:
-    """Which rows the view is cut down to, if it is."""
-    return " ".join(f"{own.text}." for own in _banner(view, results, options) if own.tone == "badge")
+    """What a chart must say of itself: which rows it is cut down to, and any verdict on a baseline or a policy."""
+    banner = _banner(view, results, options)
+    return " ".join(own.text + "." * (own.tone == "badge") for own in banner if own.tone in ("badge", "strong"))
 
 
 def _banner(view: AnyView, results: Results, options: ViewOptions) -> list[Text]:

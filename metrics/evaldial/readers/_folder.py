@@ -11,7 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Self, TypeAlias, cast
 
 from evaldial.errors import InputError
-from evaldial.readers._memory import is_by_name, is_pair, is_whole
+from evaldial.readers._memory import as_trials, is_by_name, is_pair, is_whole
+from evaldial.readers._plan import Kind
 from evaldial.readers._source import Source, SourceLike, expanded, is_path, sources_named_apart
 
 MOST_FILES = 100_000
@@ -60,7 +61,7 @@ class Folder:
         if len(paths) > MOST_FILES:
             raise InputError(f"{path} holds over {MOST_FILES:,} files. Name a folder inside it.")
         names = {file.relative_to(root.parent).as_posix(): file for file in paths}
-        wanted = {name: file for name, file in names.items() if may_hold_results(name) and file.is_file()}
+        wanted = {name: file for name, file in names.items() if _DATA.search(name) and file.is_file()}
         files = tuple(replace(Source.from_path(file), name=name) for name, file in wanted.items())
         return cls(root.name, files, tuple(name for name in names if name not in wanted))
 
@@ -77,8 +78,8 @@ class Folder:
         """
         shown = [source for source in sources if not any(map(_is_hidden, PurePosixPath(source.name).parts[1:]))]
         shown.sort(key=lambda source: source.name)
-        others = tuple(source.name for source in shown if not may_hold_results(source.name))
-        return cls(name, tuple(source for source in shown if may_hold_results(source.name)), others)
+        others = tuple(source.name for source in shown if not _DATA.search(source.name))
+        return cls(name, tuple(source for source in shown if _DATA.search(source.name)), others)
 
     @cached_property
     def digest(self) -> str:
@@ -102,21 +103,22 @@ class Folder:
 Opened: TypeAlias = Source | Folder
 
 
-def may_hold_results(name: str) -> bool:
-    """Tell by its extension whether a file is one that a `Folder` holds.
+def may_hold_results(name: str, *, is_folder: bool = False) -> bool:
+    """Tell by its name whether a `Folder` would take in a file, or search a folder, that lies in it.
 
     Args:
-        name: a file's name or path.
+        name: the name alone, without any folder.
+        is_folder: whether it is a folder's.
 
     Returns:
-        Whether any reader takes files with that extension.
+        False if it is hidden, or if no reader takes a file with its extension.
 
     Example:
         >>> from evaldial.readers import may_hold_results
         >>> may_hold_results("run.jsonl.gz"), may_hold_results("notes.md")
         (True, False)
     """
-    return bool(_DATA.search(name))
+    return not _is_hidden(name) and (is_folder or bool(_DATA.search(name)))
 
 
 def files_of(item: Opened) -> Sequence[Source]:
@@ -166,12 +168,14 @@ def open_path(path: SourceLike | Folder) -> Opened:
     return Source.of(path)
 
 
-def open_all(items: Sequence[SourceLike | Folder]) -> list[Opened]:
+def open_all(items: Sequence[SourceLike | Folder], kind: Kind | None = None) -> list[Opened]:
     """Open files, folders and data in memory, as every reader does, under distinct names.
 
     Args:
         items: each what `open_path` takes, a list of those, or a dict of frames by their models' names. A matrix and
             then a vector are one item: a model's outputs and the true labels.
+        kind: what they are to be read as. For "trials", a dict may also have a matrix for each agent, or scores of
+            uneven lengths for each scenario.
 
     Returns:
         A `Source` or a `Folder` for each.
@@ -188,6 +192,7 @@ def open_all(items: Sequence[SourceLike | Folder]) -> list[Opened]:
     """
     opened: list[Opened] = []
     for item in [tuple(items)] if is_pair(tuple(items)) else items:
+        item = as_trials(item) if kind == "trials" else item
         if is_by_name(item):
             opened += [Source.from_data(data, str(name)) for name, data in cast(Mapping[Any, Any], item).items()]
         elif isinstance(item, list | tuple) and item and all(map(_is_openable, item)):

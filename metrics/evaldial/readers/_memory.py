@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from evaldial._core.data.tensors import first_tensor, is_tensor, without_tensors
 from evaldial.errors import InputError, InputTypeError
 from evaldial.phrases import listed, quoted
 
-_LABELS = "label"
+_LABELS, _SCORES = "label", "score"
 
 
 class Encoded(NamedTuple):
@@ -40,6 +41,9 @@ def encoded(data: Any, name: str) -> Encoded:
         if isinstance(data, pd.Series) and data.name is not None:
             return encoded(data.to_frame(), name)
         return _arrays({name: data}, name)
+    if isinstance(data, Mapping) and "relevances" in data:
+        way = "Pass `qrels=`, a frame with the columns query and document, which hold row numbers."
+        raise InputError(f"{name} has 'relevances', which only the library's searches take. {way}")
     if isinstance(data, Mapping) and all(map(_is_column, data.values())) and any(map(_is_array, data.values())):
         columns = dict(zip(_distinct(list(data), name), data.values(), strict=True))
         check_order(*columns.values())
@@ -59,6 +63,25 @@ def is_pair(data: Any) -> bool:
         return False
     rows, labels = sorted(data, key=_is_vector)
     return _is_vector(labels) and (_is_vector(rows) or _is_table(rows) or _is_array(rows))
+
+
+def as_trials(data: Any) -> Any:
+    """Spell out the dicts that only trials come as: a matrix for each agent, or uneven scores for each scenario."""
+    values = list(data.values()) if isinstance(data, Mapping) else []
+    if values and all(_is_array(value) and getattr(value, "ndim", 0) == 2 for value in values):
+        return {agent: {_SCORES: matrix} for agent, matrix in data.items()}
+    if values and all(map(_is_vector, values)):
+        if len(set(map(len, values))) == 1:  # As JSON, more keys than rows raise the question of what they are.
+            return {key: _as_list(own) for key, own in data.items()} if len(values) > len(values[0]) else data
+        scores = [score for value in values for score in _as_list(value)]
+        if all(score is None or isinstance(score, Real | np.bool_) for score in scores):
+            scenarios = np.repeat(list(map(str, data)), list(map(len, values)))
+            return pd.DataFrame({"scenario": scenarios, _SCORES: np.array(scores, float)})
+    return data
+
+
+def _as_list(vector: Any) -> list[Any]:
+    return list(vector.tolist() if hasattr(vector, "tolist") else vector)
 
 
 def is_by_name(data: Any) -> bool:
@@ -144,10 +167,11 @@ def _arrow_table(data: Any, name: str) -> Any:
             return _arrow_table(data.to_pandas(), name)
         table = pa.table(data)
         return _table_of(dict(zip(_distinct(table.column_names, name), table.columns, strict=True)), name)
-    # An index of row numbers says nothing, but a named one, or one of text, may hold the ids.
-    levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
-    kept = [level for level in levels if level.name is not None or level.dtype.kind not in "iu"]
-    pairs = [("index" if level.name is None else level.name, level) for level in kept]
+    # An index of row numbers says nothing, but one of text may hold the ids, and outer levels the keys of a `concat`.
+    *outer, inner = (data.index.get_level_values(level) for level in range(data.index.nlevels))
+    pairs = [(f"({'sub' * place}group)" if own.name is None else own.name, own) for place, own in enumerate(outer)]
+    if inner.name is not None or inner.dtype.kind not in "iu":
+        pairs.append(("index" if inner.name is None else inner.name, inner))
     pairs = [(key, level) for key, level in pairs if key not in data.columns]
     keys, columns = zip(*pairs, *data.items(), strict=True) if pairs or data.shape[1] else ((), ())
     return _table_of(dict(zip(_distinct(keys, name), columns, strict=True)), name)

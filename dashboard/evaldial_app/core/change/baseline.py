@@ -88,6 +88,8 @@ def against(view: AnyView, baseline: Data) -> AnyView:
 def _pairs(candidates: Sequence[Measured], baselines: Sequence[Measured], options: ViewOptions) -> list[_Pair]:
     by_name = {old.name: old for old in baselines}
     matched = [(new, by_name[new.name]) for new in candidates if new.name in by_name]
+    if not matched and len(by_inner := {_inside_folder(old.name): old for old in baselines}) == len(baselines):
+        matched = [(new, by_inner[name]) for new in candidates if (name := _inside_folder(new.name)) in by_inner]
     if not matched and len(baselines) == 1:
         matched = [(new, baselines[0]) for new in candidates]
     if not matched:
@@ -98,6 +100,11 @@ def _pairs(candidates: Sequence[Measured], baselines: Sequence[Measured], option
     return [
         _pair(new, old, level, options.margin)._replace(is_one_of_several=len(candidates) > 1) for new, old in matched
     ]
+
+
+def _inside_folder(name: str) -> str:
+    """Two runs' folders name their models apart, as monday/bert and friday/bert."""
+    return name.partition("/")[2] or name
 
 
 def _pair(new: Measured, old: Measured, level: float, margin: float) -> _Pair:

@@ -101,7 +101,8 @@ class ModelData(Generic[_Model]):
 
     def subject(self, model: TableModel[Any], alone: str = "the model") -> str:
         """What a sentence calls `model`."""
-        return model.name if len(self.models) + len(self.left_out) > 1 else alone
+        name = quoted(model.name) if model.name[:1].isdigit() else model.name  # It may follow a number.
+        return name if len(self.models) + len(self.left_out) > 1 else alone
 
 
 AnyModel: TypeAlias = TableModel[Any]

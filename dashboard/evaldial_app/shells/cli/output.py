@@ -74,7 +74,8 @@ def print_findings(findings: Findings) -> None:
 def print_warnings(findings: Findings) -> None:
     """Print only the warnings, and apart from the output."""
     of_headlines = [Notice(headline.warning, warning=True) for headline in findings.headlines if headline.warning]
-    print_notices([*of_headlines, *(notice for notice in findings.notices if notice.warning)], as_errors=True)
+    warnings = dict.fromkeys([*of_headlines, *(notice for notice in findings.notices if notice.warning)])
+    print_notices(list(warnings), as_errors=True)
 
 
 def print_notices(notices: Sequence[Notice], *, as_errors: bool = False) -> None:

@@ -27,7 +27,8 @@ _OF_EVERY_VIEW = ("baseline", "plan", "device")
 def report_for(data: Any, view_name: str | None, keywords: Mapping[str, Any]) -> tuple[Report, Plan, list[Notice]]:
     """The view's results, the plan that the data was read by, and any warning about a plan that was given."""
     keywords = {name: value for name, value in keywords.items() if value is not None}
-    items = open_all([data])
+    is_named = isinstance(view_name, str) and view_name in REGISTRY
+    items = open_all([data], view_named(str(view_name)).input.kind if is_named else None)
     view = _view_for(items, view_name, keywords)
     try:
         resolve_device(device := keywords.get("device", "auto"))
@@ -66,7 +67,7 @@ def _view_for(items: Any, name: Any, keywords: Mapping[str, Any]) -> AnyView:
     return suited_view(views, lambda: set(by_kind(items)))
 
 
-def _fields_of(view: AnyView) -> dict[str, str]:
+def fields_of(view: AnyView) -> dict[str, str]:
     """The name of each option's field, by its keyword. Of two fields with one flag, the later gets it."""
     written = {export.option for export in view.exports}
     names = (name for name in view.options.model_fields if name not in written)
@@ -74,12 +75,12 @@ def _fields_of(view: AnyView) -> dict[str, str]:
 
 
 def _keywords_of(view: AnyView) -> set[str]:
-    return {*_fields_of(view), *view.input.terms, *view.input.path_flags, *_OF_EVERY_VIEW}
+    return {*fields_of(view), *view.input.terms, *view.input.path_flags, *_OF_EVERY_VIEW}
 
 
 def _options(view: AnyView, keywords: Mapping[str, Any]) -> ViewOptions:
     values = {}
-    for keyword, name in _fields_of(view).items():
+    for keyword, name in fields_of(view).items():
         if keyword in keywords:
             value = keywords[keyword].tolist() if hasattr(keywords[keyword], "tolist") else keywords[keyword]
             annotation = plain_type(view.options.model_fields[name].annotation)

@@ -13,6 +13,7 @@ from evaldial_app.core.dial.board import Board, Position
 from evaldial_app.core.view import unwatched
 from evaldial_app.shells.findings import banner_of, findings_of
 from evaldial_app.shells.notebook.cell import Cell
+from evaldial_app.shells.notebook.keywords import fields_of
 from evaldial_app.shells.report import output_of
 from evaldial_app.shells.report.contents import Report
 from evaldial_app.shells.saving import paths_of, save
@@ -62,6 +63,9 @@ class ShownView:
     def results(self) -> list[dict[str, Any]]:
         """The figures of each model, as `results` in the command's JSON has them for the dial's position."""
         view, options = self._report.view, self._report.options
+        listed = fields_of(view).get(self._dial.option, self._dial.option)
+        if isinstance(points := getattr(options, listed), tuple) and self.threshold not in points:
+            options = options.but(**{listed: (self.threshold, *points)})  # The first operating point is the dial's.
         sections = [section for section in view.sections if section.is_printed(options)]
         figures: list[dict[str, Any]] = plain_json(findings_of(view, self._report.results, options, sections).results)
         return figures

@@ -21,19 +21,25 @@ async function reloadIfLoggedOut() {
 }
 
 // The uploader is emptied by making a new one, which would leave the focus nowhere.
-function keepFocusOnUploader() {
+// Returns what to call after a change to the page.
+function focusKeeper() {
   let wasThere = false;
   document.addEventListener("focusin", ({ target }) => (wasThere = Boolean(target.closest(UPLOADER))));
   document.addEventListener("pointerdown", ({ target }) => (wasThere &&= Boolean(target.closest(UPLOADER))));
-  const refocus = () => {
+  return () => {
     if (wasThere && document.activeElement === document.body) document.querySelector(`${UPLOADER} button`)?.focus();
   };
-  new MutationObserver(refocus).observe(document.body, { childList: true, subtree: true });
 }
 
-// In a picker whose list is closed, Streamlit takes Escape for "clear".
+// A box of fixed height scrolls, and the keyboard must be able to reach it for that.
+function letBoxesTakeFocus() {
+  document.querySelectorAll("[data-testid=stVerticalBlock][overflow=auto]:not([tabindex])").forEach((box) => (box.tabIndex = 0));
+}
+
+// In a number, and in a picker whose list is closed, Streamlit takes Escape for "clear".
 function spareChoices(event) {
-  if (event.key === "Escape" && event.target.matches("[role=combobox]:not([aria-expanded=true])")) event.stopPropagation();
+  const wouldClear = event.target.matches("input[type=number], [role=combobox]:not([aria-expanded=true])");
+  if (event.key === "Escape" && wouldClear) event.stopPropagation();
 }
 
 function browse({ target }) {
@@ -46,7 +52,9 @@ export default function mount({ data, setStateValue }) {
   if (window.evaldialListens) return;
   window.evaldialListens = true;
   if (data.isGuarded) setInterval(reloadIfLoggedOut, 1000);
-  keepFocusOnUploader();
+  for (const mend of [focusKeeper(), letBoxesTakeFocus]) {
+    new MutationObserver(mend).observe(document.body, { childList: true, subtree: true });
+  }
   window.addEventListener("keydown", spareChoices, { capture: true });
   document.addEventListener("click", browse);
 }

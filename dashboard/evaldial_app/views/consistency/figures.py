@@ -57,6 +57,7 @@ def spread(agent: ScoredAgent, top: float) -> go.Figure:
         xaxis=style.axis(
             f"Scenario's {_centre(agent).lower()}"
             + f" {escape.plotly(quoted(style.clipped(agent.metric)))}" * (not agent.has_labels)
+            + ". A larger dot is more." * bool(counts.max(initial=1) > 1)
         ),
         yaxis=style.axis("Deviation between its trials", range=[-top / 14, top * 1.05]),
     )

@@ -87,6 +87,8 @@ def _by_affix(table: Candidates, label: str) -> dict[str, dict[str, str]]:
             groups.setdefault(match[1], {})[column] = match[2]
         elif match := _SUFFIXED.fullmatch(column):
             groups.setdefault(match[2], {})[column] = match[1]
+        elif cells.label_of(column) in table.labels_of(label).names and cells.label_of(column).isdigit():
+            bare[column] = column  # As 1.0 and True are the class 1.
         elif "." in column and column.rpartition(".")[2].casefold() in classes and not table.scores:
             groups.setdefault(column.rpartition(".")[0], {})[column] = column.rpartition(".")[2]
         elif column.isdigit() or (

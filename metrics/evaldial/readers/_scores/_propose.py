@@ -39,6 +39,9 @@ def _of_one_class(table: ScoreCandidates, chosen: ScoreColumns, outcome: str) ->
     """Propose the positive class's column of a score per class. There is none if the table has no such scores."""
     if not (groups := list(class_groups(table, [outcome]).values())):
         return []
+    if chosen.softmax and chosen.softmax not in (known := [group.name for group in groups]):
+        raise ChoiceError(f"{table.file} has no set of logits called {quoted(chosen.softmax)}.", {"softmax": known})
+    groups = [group for group in groups if group.name == (chosen.softmax or group.name)]
     classes = [name for name in table.classes_of(outcome) if name != "-1"]
     if len(classes) <= 2 < len(groups[0].columns) and table.is_flag(outcome):
         question = f"{table.file} has a score for each of several classes. Which one is {quoted(outcome)} about?"
@@ -54,8 +57,12 @@ def _of_one_class(table: ScoreCandidates, chosen: ScoreColumns, outcome: str) ->
             question = f"In {table.file}, no column of {quoted(group.name)} stands for {listed(strangers, 3)}."
             raise _which_score(table, outcome, question, list(group.columns))
         scale = matrix_scale(cells.matrix(table.sample[list(group.columns)]), group.name)
-        softmax = _softmax_over(group) if scale == "logit" else {}
-        models.append({"score": columns[cells.label_of(positive or 1)], **truth, **softmax})
+        score = columns[cells.label_of(positive or 1)]
+        if scale == "score" and not chosen.softmax:  # One logit alone may rank the rows quite differently.
+            question = f"In {table.file}, are the columns of {quoted(group.name)} logits, or each a score by itself?"
+            raise ask(question, [{"softmax": group.name}, {"score": score}])
+        softmax = _softmax_over(group) if scale == "logit" or chosen.softmax else {}
+        models.append({"score": score, **truth, **softmax})
     return models
 
 

@@ -67,7 +67,7 @@ def read_trials(
     """
     if not paths:
         raise InputError("Name at least one file or folder of trials.")
-    items = open_all(paths)
+    items = open_all(paths, "trials")
     agent_set, errors = read_each_trial_file(items, chosen_by(TrialColumns, columns), plan, by_file)
     hand_over(errors, on_error)
     return agent_set

@@ -69,7 +69,8 @@ def scenario_columns(table: Evidence, columns: list[str], layout: str | None) ->
     if layout == "transposed" or (layout is None and are_named_as_scenarios(table.columns)):
         return scores
     is_unnamed = not any(
-        says(column, names.TRIAL | names.METRIC | {"column", "sample"}) or column.isdigit() for column in scores
+        (len(column) > 1 and says(column, names.TRIAL | names.METRIC | {"column", "sample"})) or column.isdigit()
+        for column in scores
     )
     if layout is None and is_unnamed and len(scores) > len(table.sample) and table.table.format.startswith("JSON"):
         raise ask(
