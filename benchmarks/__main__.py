@@ -14,7 +14,8 @@ runs = {
     name: ["--device", given.device] for name in ("predictions", "consistency", "retrieval", "floats", "memory_maps")
 }
 runs |= {
-    name: [] for name in ("dashboard", "load", "growth", "real_samples", "agent_intervals", "case_control", "baselines")
+    name: []
+    for name in ("dashboard", "runs", "load", "growth", "real_samples", "agent_intervals", "case_control", "baselines")
 }
 runs |= {name: [file] for name, file in (("certify", given.predictions), ("certify_flagging", given.scores)) if file}
 failed = []

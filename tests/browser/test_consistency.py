@@ -53,7 +53,7 @@ def test_an_uploaded_folder_gives_the_table_and_the_flaky_count_follows_the_thum
 def test_a_folder_given_at_launch_opens_its_page_and_every_tab_works(visit, runs):
     with dashboard(runs) as address:
         app = visit(at=address)
-        expect(app.verdict).to_contain_text("steady has a mean f1")
+        expect(app.verdict).to_contain_text("steady averages 0.673 on 'f1'")
         expect(app.open_tab("All metrics").locator("th")).to_have_text(["Agent", "f1", MARKUP])
         expect(app.open_tab("Compare")).to_contain_text("cannot tell")
         expect(app.open_tab("Pass rates")).to_contain_text("needs a pass mark")

@@ -17,9 +17,9 @@ def centre(locator):
 
 def test_an_upload_follows_the_thumb_mid_drag_without_the_server(visit, thousand):
     app = visit()
-    expect(app.verdict).to_contain_text("At 0.90 LogisticRegression answers")
+    expect(app.verdict).to_contain_text("At 0.7425 LogisticRegression answers")
     app.upload(thousand)
-    expect(app.verdict).to_have_text("At 0.90 the model answers 10.0% of cases and is right on 90.0% of them.")
+    expect(app.verdict).to_have_text("At 0.991 the model answers 0.9% of cases and is right on 100.0% of them.")
 
     app.sent.clear()
     app.hold_at("0.40", miss=3)
@@ -57,6 +57,7 @@ def test_imagenet_settles_at_the_known_figures(visit, real_data):
 
 
 def test_the_keyboard(app):
+    app.enter(app.field, "0.9")
     app.slider.press("PageDown")
     expect(app.field).to_have_value("0.85")
     app.slider.press("ArrowRight")
@@ -98,11 +99,12 @@ def test_a_typed_threshold_is_exact(app):
 def test_the_target_moves_the_dial(app):
     app.enter(app.page.get_by_label("Target precision, %", exact=True), "75")
     expect(app.detail).to_contain_text("75% precision is reached from 0.40, at 60.0% coverage, and is certified")
-    expect(app.field).to_have_value("0.40")
+    expect(app.detail).to_contain_text("for fresh data from 0.427")
+    expect(app.field).to_have_value("0.427")
     app.slider.press("Home")
     app.idle()
     app.page.get_by_role("button", name="Go", exact=True).click()
-    expect(app.field).to_have_value("0.40")
+    expect(app.field).to_have_value("0.427")
 
 
 def test_the_calibration_dial(visit, thousand):

@@ -52,6 +52,8 @@ def test_a_fraud_file_leads_from_risk_coverage_to_a_certified_policy(visit, writ
     app.upload(write("payments.csv", frame.to_csv(index=False)))
     expect(app.verdict).to_contain_text("counting both classes")
     app.page.get_by_text("Open on the Flagging page").click()
+    expect(app.verdict).to_contain_text("flagged")
+    app.enter(app.field, "0.5")
     expect(app.number("precision")).to_have_text(f"{frame.is_fraud[frame.score >= 0.5].mean():.1%}")
     app.enter(app.page.get_by_label("Precision, %", exact=True), "80")
     expect(app.open_tab("Certify")).to_contain_text("at least 80% of the fresh cases")

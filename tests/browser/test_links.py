@@ -100,7 +100,7 @@ def test_what_a_link_names_is_never_replaced(visit, query, text):
 def test_a_model_without_rows_in_the_slice_gets_no_figures_of_another(visit, write):
     path = write("two.csv", "model,topic,confidence,correct\nA,x,.95,1\nA,y,.95,1\nB,y,.95,0\n")
     app = visit(f"?predictions=path:{path}&by=topic&slice=x&tab=Certify")
-    expect(app.verdict).to_contain_text("At 0.90 A answers")
+    expect(app.verdict).to_contain_text("At 0.95 A answers")
     app.choose("Focus model", "B")
     app.meets_dead_end("B has no row where 'topic' is 'x'")
     app.press("Go")

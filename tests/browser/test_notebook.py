@@ -48,7 +48,7 @@ def test_the_example_runs_and_python_reads_the_dial(notebook):
     certified = re.search(r"threshold\s*([\d.]+)", notebook.output(5).inner_text())[1]
     expect(notebook.output(7)).to_contain_text(f"Certified at {certified}")
     expect(dial.locator(".dial-detail")).to_contain_text(f"certified for fresh data from {certified[:4]}")
-    expect(notebook.output(3)).to_have_text(re.compile(r":0\.9$"))
+    expect(notebook.output(3)).to_have_text(re.compile(f":{certified[:4]}"))
 
     type_threshold(dial, "0.87654")  # It is no stop, so only Python can answer.
     expect(dial.locator(".dial-verdict")).to_contain_text("At 0.87654 the model answers")

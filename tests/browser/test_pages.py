@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
+from evaldial.hardware import likely_devices
 from tests.browser.server import dashboard, free_port, relay, running, streamlit_command
 
 MARKUP = "__a__ <b>b</b> ![c](c.png) :smile: :red[d] $e$ %{x} -> www.example.invalid"
@@ -21,7 +22,7 @@ def test_the_first_screen_holds_the_sentence_the_chart_and_the_dial(visit):
     expect(app.page.locator(".dial-key")).to_have_text(["jaro-winkler", "ratio", "weighted"])
 
 
-def test_data_and_options_survive_a_change_of_page_and_a_refresh_says_what_is_lost(visit, thousand, write):
+def test_data_and_options_survive_a_change_of_page_and_a_forgotten_upload(visit, thousand, write):
     app = visit()
     app.upload(thousand)
     app.enter(app.page.get_by_label("Path"), str(write("two.csv", "confidence,correct\n.9,1\n.5,0\n")))
@@ -30,7 +31,10 @@ def test_data_and_options_survive_a_change_of_page_and_a_refresh_says_what_is_lo
     app.enter(app.field, "0.5")
 
     app.go_to("Calibration")
-    expect(app.detail).to_have_text("At 0.50 its answers claim 70.0% on average, and 50.0% are right.")
+    expect(app.detail).to_have_text(
+        "At 0.50 its answers claim 70.0% on average, and 50.0% are right. "
+        "Of the 2 models, thousand (0.2099) has the lowest ECE, but is not clearly ahead of two (0.3000)."
+    )
     expect(app.number("ece")).to_have_text("0.3000")
     app.enter(app.page.get_by_label("Bins", exact=True), "1")
     expect(app.number("ece")).to_have_text("0.2000")
@@ -40,7 +44,8 @@ def test_data_and_options_survive_a_change_of_page_and_a_refresh_says_what_is_lo
     expect(app.page).to_have_url(re.compile("binning=mass"))
     expect(app.page.locator(".dial-key")).to_have_text(["thousand", "two"])
 
-    app.page.reload()
+    app.press("Rename or forget 1 upload")
+    app.press("Forget")
     app.meets_dead_end("thousand.csv was an upload")
     app.press("Go on with the other files")
     expect(app.detail).to_contain_text("At 0.50 its answers claim 70.0%")
@@ -105,10 +110,10 @@ def test_paths_given_at_launch_open_and_are_read_again_when_they_change(visit, w
 
 def test_behind_a_proxy_no_path_can_be_named(visit, address, thousand):
     with relay(address, "X-Unrelated: 1") as direct:
-        expect(visit(f"?predictions=path:{thousand}", at=direct).verdict).to_contain_text("answers 10.0% of cases")
+        expect(visit(f"?predictions=path:{thousand}", at=direct).verdict).to_contain_text("answers 0.9% of cases")
     with relay(address, "X-Forwarded-For: 127.0.0.2") as proxy:
         app = visit(f"?predictions=path:{thousand}", at=proxy, settle=False)
-        app.meets_dead_end("this server opens no path")
+        app.meets_dead_end("this server opens no path for a visit that comes through a proxy")
         expect(app.page.get_by_label("Path")).to_have_count(0)
 
 
@@ -119,11 +124,13 @@ def test_streamlit_run_starts_the_same_app(visit):
 
 
 def test_the_device_picker_shows_what_is_in_use(visit):
-    app = visit("retrieval")
-    figures = app.figures()
-    app.choose("Device: cpu in use", "torch-cpu")
+    usual, app = visit("retrieval"), visit("retrieval?device=torch-cpu")
+    has_gpu = not set(likely_devices()) <= {"cpu", "torch-cpu"}
+    expect(usual.page.get_by_text("Device: cpu in use")).to_have_count(int(has_gpu))
     expect(app.page.get_by_text("Device: torch-cpu in use")).to_be_visible()
-    assert app.figures() == figures
+    assert app.figures() == usual.figures()
+    app.choose("Device: torch-cpu in use", "cpu", exact=True)
+    expect(app.page).to_have_url(re.compile("device=cpu"))
 
 
 def test_a_file_on_the_wrong_page_is_led_to_the_right_one(visit, thousand, write):

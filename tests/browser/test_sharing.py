@@ -43,6 +43,7 @@ def test_a_share_opens_elsewhere_after_a_restart_until_it_is_revoked(visit, writ
     with dashboard(*HOSTED, port=port) as address:
         reader = visit(link, at=address)
         assert reader.figures() == figures
+        expect(reader.page.get_by_text(re.compile("Its owner left out .*'secret'"))).to_be_in_viewport()
         reader.page.get_by_role("button", name="Share").click()
         expect(reader.page.get_by_text("would need files that only the server has")).to_be_visible()
         reader.page.keyboard.press("Escape")
@@ -55,7 +56,7 @@ def test_a_share_opens_elsewhere_after_a_restart_until_it_is_revoked(visit, writ
             reader.page.reload()
             reader.meets_dead_end("expired or been revoked")
         reader.press("Start afresh")
-        expect(reader.verdict).to_contain_text("At 0.90 LogisticRegression")
+        expect(reader.verdict).to_contain_text("At 0.7425 LogisticRegression")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_a_report_is_live_offline_and_a_typed_threshold_snaps(visit, run, write,
 
 def test_a_damaged_or_outdated_link_falls_back_with_a_notice(visit, write):
     app = visit("?threshold=high&colour=red&columns={")
-    expect(app.verdict).to_contain_text("At 0.90 LogisticRegression")
+    expect(app.verdict).to_contain_text("At 0.7425 LogisticRegression")
     for text in ("no usable value for: threshold", "ignored: colour"):
         expect(app.page.get_by_text(text)).to_have_count(1)
     with dashboard(write("run.csv", "confidence,correct\n.9,1\n")) as address:
@@ -165,6 +166,7 @@ def test_behind_nginx_under_a_sub_path(visit, thousand, tmp_path):
             app.page.mouse.up()
             assert "thousand" in app.download("Summary").read_text()
             link, _ = store(app)
+            expect(app.page.get_by_text("who can reach this server, with this link and the password")).to_be_visible()
             assert link.startswith(f"{proxy}/evaldial")
             log_in(reader := visit(link, at=proxy, settle=False))
             reader.settle()

@@ -18,8 +18,9 @@ ALARM = "#D55E00"
 ON_THESE_ROWS, CERTIFIED = "On these rows", "Certified"
 _GRID = "rgba(128, 134, 145, 0.18)"
 
-KEY = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
-"""A chart's own legend. It hides nothing when clicked, since the dial's marks would stay."""
+KEY = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "maxheight": 0.25}
+KEY |= {"itemclick": False, "itemdoubleclick": False}
+"""A chart's own legend, which scrolls if it is long. A click hides nothing, since the dial's marks would stay."""
 
 
 def colour(place: int) -> str:
@@ -104,4 +105,4 @@ def pin(x: float, y: float, label: str) -> go.Scatter:
     """An outline around a point. It is named in the legend, where no curve can cross the name."""
     symbol, size = ("square-open", 13) if label == ON_THESE_ROWS else ("diamond-open", 19)
     marker = {"symbol": symbol, "size": size, "color": NEUTRAL, "line": {"width": 2}}
-    return go.Scatter(x=[x], y=[y], name=label, mode="markers", marker=marker, cliponaxis=False, hoverinfo="name")
+    return go.Scatter(x=[x], y=[y], name=label, mode="markers", marker=marker, cliponaxis=False, hoverinfo="skip")
