@@ -33,11 +33,10 @@ def _usual_limits():
     set_limits(None)
 
 
-@pytest.fixture(params=["interpreted", "compiled"])
-def both_loops(request, monkeypatch):
-    """Small inputs take the loops in plain Python. This holds the compiled ones to the same answers."""
-    if request.param == "compiled":
-        monkeypatch.setattr(jit, "INTERPRETED_ROWS", -1)
+@pytest.fixture(params=["one block", "many blocks"])
+def any_blocks(request, monkeypatch):
+    """Small inputs fit one block. This holds them to the same answers when they are cut up, as large ones are."""
+    if request.param == "many blocks":
         monkeypatch.setattr(jit, "_BLOCK", 16)
 
 

@@ -42,12 +42,12 @@ def test_the_landing_page_lists_the_runs_and_a_new_one_appears(visit, folder, wr
     with dashboard(folder, *HOSTED) as address:
         app = visit(at=address, settle=False)
         expect(column(app, 1)).to_have_text(["friday", "unclear.csv", "agents.json", "monday"])
-        expect(column(app, 5)).to_have_text(["0.2000 to 0.5000", "", "75.0%", "0.1000 to 0.2000"])
+        expect(column(app, 3)).to_have_text(["0.2000 to 0.5000", "", "75.0%", "0.1000 to 0.2000"])
         expect(column(app, 6).nth(1)).to_have_text("Open it to answer a question.")
         check_with_axe(app)
         name = MARKUP.replace("/", "") + "&x=.csv"
         write(f"runs/{name}", predictions(30))
-        expect(column(app, 5).first).to_have_text("0.3000")
+        expect(column(app, 3).first).to_have_text("0.3000")
         app.page.get_by_role("link", name=name, exact=True).click()
         expect(app.number("accuracy")).to_have_text("70.0%")
 
@@ -55,7 +55,7 @@ def test_the_landing_page_lists_the_runs_and_a_new_one_appears(visit, folder, wr
 def test_any_two_runs_are_compared(visit, folder):
     with dashboard(folder) as address:
         app = visit("runs", at=address, settle=False)
-        expect(column(app, 5).last).to_contain_text("0.1000")
+        expect(column(app, 3).last).to_contain_text("0.1000")
         app.choose("With the baseline", "monday")
         app.press("Compare")
         expect(

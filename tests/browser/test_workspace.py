@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import Driver
 from tests.browser.server import dashboard, free_port
 
 AUDITED = "confidence,correct,audit\n.9,1,0\n.8,1,0\n.7,0,1\n.6,1,0\n"
@@ -109,6 +110,7 @@ def test_an_upload_beyond_the_quota_works_and_says_that_it_is_not_kept(visit, th
 def test_a_corrected_file_replaces_the_old_one_at_the_same_threshold(visit, write):
     audited(app := visit(), write)
     send(app, write("new/run (1).csv", AUDITED.replace(".9,1,0", ".9,1,1")))
+    app.page.reload()
     app.meets_dead_end("Two files have one name")
     app.press("Replace run.csv")
     expect(app.verdict).to_have_text("At 0.65 the model answers 75.0% of cases and is right on 66.7% of them.")
@@ -125,6 +127,12 @@ def test_trials_of_one_name_are_pooled_only_on_request(visit, write, named):
     app.press("Add as more trials of results.json")
     expect(app.verdict).to_contain_text("passes 37.5% of trials (pass^6")
     expect(app.page.get_by_role("tabpanel").locator("tbody tr")).to_have_count(2)
+    send(app, write("d/results.json", trials(2, **named)))
+    expect(app.page.get_by_text("results.json is open already, as results run 2.json.")).to_be_visible()
+    app.press("Rename or forget 3 uploads")
+    app.enter(app.page.get_by_test_id("stPopoverBody").get_by_role("textbox").first, "tuned")
+    expect(app.page.get_by_role("button", name="Remove tuned.json")).to_be_visible()
+    expect(app.verdict).to_contain_text("passes 37.5% of trials (pass^6")
 
 
 def test_three_files_of_one_name_can_be_renamed(visit, write):
@@ -148,3 +156,24 @@ def test_nothing_that_was_set_for_one_file_goes_to_another(visit, write, thousan
     expect(app.verdict).to_contain_text("At 0.991 thousand answers")
     app.page.get_by_role("button", name="Remove thousand.csv").click()
     expect(app.verdict).to_contain_text("At 0.90 the model")
+
+
+def test_a_file_is_replaced_on_every_page_and_forgotten_in_every_tab(visit, write):
+    def scores(outcomes):
+        return "probability,outcome\n" + "".join(
+            f"0.{digit},{own}\n" for digit, own in zip("9821", outcomes, strict=True)
+        )
+
+    (app := visit()).upload(write("a/s.csv", scores("1100")))
+    app.go_to("Flagging")
+    send(app, write("b/s.csv", scores("1110")))
+    app.press("Replace s.csv")
+    app.go_to("Risk-coverage")
+    expect(app.number("accuracy")).to_have_text("75.0%")
+    other = Driver(app.page.context.new_page())
+    other.page.goto(app.page.url)
+    other.settle()
+    app.press("Rename or forget 2 uploads")
+    app.press("Forget all")
+    other.page.get_by_role("tab", name="Summary").click()
+    other.meets_dead_end("s.csv was an upload")

@@ -15,7 +15,7 @@ def rows(seed, size=200, places=2):
     return confidence, rng.random(size) < confidence**1.5
 
 
-@pytest.mark.usefixtures("both_loops")
+@pytest.mark.usefixtures("any_blocks")
 @pytest.mark.parametrize(
     ("confidence", "correct", "ece"),
     [([0.92, 1.0], [1, 0], 0.46), ([0, 0, 0.5, 0.5], [1, 0, 1, 0], 0.25), ([0.25, 0.3], [1, 0], 0.525)],
@@ -25,7 +25,7 @@ def test_the_edges_of_bins(confidence, correct, ece):
     assert Reliability.from_tally(tally(confidence, correct)).ece == approx(ece)
 
 
-@pytest.mark.usefixtures("both_loops")
+@pytest.mark.usefixtures("any_blocks")
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16])
 def test_every_hundredth_opens_its_own_bin(dtype):
     confidence = (np.arange(100) / 100).astype(dtype)
@@ -57,7 +57,7 @@ def test_abstentions_are_left_out():
     assert reliability([0.9, 7, 0.9], [1, 0, 0], abstained=[0, 1, 0]).ece == approx(0.4)
 
 
-@pytest.mark.usefixtures("both_loops")
+@pytest.mark.usefixtures("any_blocks")
 @pytest.mark.parametrize("binning", ["width", "mass"])
 @pytest.mark.parametrize("seed", range(10))
 def test_against_a_brute_force_in_any_row_order(seed, binning):

@@ -92,7 +92,7 @@ def test_defaults_follow_the_scale():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_every_figure_equals_a_brute_force(seed, both_loops):
+def test_every_figure_equals_a_brute_force(seed, any_blocks):
     rows = ragged(seed)
     result = icc(rows, tolerance=0.1, flaky_threshold=0.3, pass_mark=1)
     every, repeated = list(itertools.chain(*rows)), [row for row in rows if len(row) > 1]
@@ -111,7 +111,7 @@ def test_every_figure_equals_a_brute_force(seed, both_loops):
         )
 
 
-def test_neither_the_order_nor_the_container_matters(both_loops):
+def test_neither_the_order_nor_the_container_matters(any_blocks):
     rows = ragged(0)
     long = pd.DataFrame([(name, score) for name, row in enumerate(rows) for score in row]).sample(
         frac=1, random_state=0

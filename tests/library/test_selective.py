@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from evaldial import Undefined, fold, risk_coverage
 
-pytestmark = pytest.mark.usefixtures("both_loops")
+pytestmark = pytest.mark.usefixtures("any_blocks")
 
 
 def test_the_areas_of_four_rows():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from evaldial._core.compute.sort import RADIX_FROM, sort_keys
+from evaldial._core.compute.sort import SHARED_FROM, sort_in_place
 
-SIZE = RADIX_FROM + 77
+SIZE = 2 * SHARED_FROM + 77
 
 KEYS = {
     "even": lambda rng, top: rng.integers(0, top, SIZE, np.uint64, endpoint=True),
@@ -19,8 +19,8 @@ KEYS = {
 @pytest.mark.parametrize("dtype", [np.uint32, np.uint64])
 @pytest.mark.parametrize("kind", KEYS)
 @pytest.mark.slow
-def test_it_sorts_as_numpy_does(kind, dtype):
+def test_it_sorts_as_numpy_does(kind, dtype, monkeypatch):
+    monkeypatch.setattr("evaldial._core.compute.sort.cores", lambda: 3)
     keys = KEYS[kind](np.random.default_rng(0), np.iinfo(dtype).max).astype(dtype)
-    out = np.empty_like(keys)
-    sort_keys(keys, out=out)
+    sort_in_place(out := keys.copy())
     np.testing.assert_array_equal(out, np.sort(keys))

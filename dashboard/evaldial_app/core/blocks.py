@@ -44,7 +44,7 @@ class Figure(NamedTuple):
     """A chart, which is made only where it is shown. `on_click` is given the y of the point that was clicked."""
 
     title: str
-    make: Callable[[], go.Figure]
+    make: Callable[[], "go.Figure"]
     height: int = 340
     on_click: Callable[[float], Changes] | None = None
 

@@ -11,7 +11,7 @@ from evaldial import InputError
 from evaldial.readers import Plan, Source
 
 _FORMAT, _VERSION = "evaldial-share", 1
-_TEXTS = TypeAdapter(tuple[str, ...])
+_TEXTS = TypeAdapter(tuple[str, ...], config={"defer_build": True})
 
 
 class Bundle(NamedTuple):

@@ -34,7 +34,7 @@ def decimal(value: float) -> str:
 
 def figure(value: float) -> str:
     """Write three places, as suits a statistic of a few dozen scenarios; three digits where it is smaller."""
-    return f"{value:,.3f}" if value == 0 or 0.01 <= abs(value) < 1e12 else f"{value:.3g}"
+    return f"{value:,.3f}" if value == 0 or 0.01 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def ratio(value: float) -> str:

@@ -1,5 +1,7 @@
 """The look that all figures share."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -30,8 +30,11 @@ def summary_of(path: str, views: Mapping[Kind, AnyView], hardware: Hardware, wat
     try:
         item = open_path(path)
         kind = next(iter(plain_kinds((item,))[0]), None)
-        view = views[kind or "predictions"]
-        reading = read(view, Request((item,), view.input.choices(), hardware=hardware), view.options())
+        usual = views[kind or "predictions"]
+        for view in (usual, *(views[other] for other in usual.input.neighbours if kind is None)):
+            reading = read(view, Request((item,), view.input.choices(), hardware=hardware), view.options())
+            if not reading.data.errors:
+                break
         for error in reading.data.errors.values():
             raise bare(error)
         kind = view.input.kind

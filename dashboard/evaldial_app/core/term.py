@@ -37,7 +37,7 @@ class Term(NamedTuple):
     @property
     def heading(self) -> str:
         """The label, for where it does not stand inside a sentence."""
-        return self.label[:1].upper() + self.label[1:]
+        return self.label if self.label[1:2].isupper() else self.label[:1].upper() + self.label[1:]  # As in mAP.
 
     def write(self, value: Any) -> str:
         """The value, or in its place the reason why there is none."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, get
 
 import numpy as np
 
-from evaldial._core.compute.jit import Kernel, in_blocks
+from evaldial._core.compute.jit import in_blocks
 from evaldial._core.data.arrays import (
     ArrayLike,
     Bools,
@@ -270,8 +270,7 @@ def reliability_of(rows: Rows, bins: int = 10, binning: Binning = "width") -> Re
         from evaldial._torch import rows as torch_rows
 
         return Reliability(edges, *torch_rows.bins(rows.confidence, rows.correct, lows, rows.device))
-    bin_rows = _bin_rows.over(len(rows.correct))
-    parts = in_blocks(lambda block: bin_rows(rows.confidence[block], rows.correct[block], lows), len(rows.correct))
+    parts = in_blocks(lambda block: _bin_rows(rows.confidence[block], rows.correct[block], lows), len(rows.correct))
     return Reliability(edges, *column_sums(parts))
 
 
@@ -285,23 +284,14 @@ def check_bins(bins: int, binning: str) -> None:
         raise InputError(f"binning must be 'width' or 'mass', but is {binning!r}.")
 
 
-@Kernel
 def _bin_rows(confidence: Floats, correct: Bools, lows: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     """Count each bin's rows and right rows, and sum its c and its c(1 - c)."""
-    bins = len(lows)
-    count, right = np.zeros(bins, np.int64), np.zeros(bins, np.int64)
-    total, variance = np.zeros(bins), np.zeros(bins)
-    for row in range(len(confidence)):
-        value = np.float64(confidence[row])
-        # The product is only a guess, since 0.29 * 100 is under 29. The edges decide.
-        index = min(int(value * bins), bins - 1)
-        while value < lows[index]:
-            index -= 1
-        while index + 1 < bins and value >= lows[index + 1]:
-            index += 1
-        at = np.uint64(index)  # Unsigned, it needs no check for counting from the end.
-        count[at] += 1
-        right[at] += correct[row]
-        total[at] += value
-        variance[at] += value * (1 - value)
-    return count, right, total, variance
+    values, lows, bins = confidence.astype(np.float64, copy=False), lows.astype(np.float64), len(lows)
+    places = (values * bins).astype(np.intp)
+    # The product is only a guess, since 0.29 * 100 is under 29. Where a row lies near an edge, the edges decide.
+    reach = np.abs(lows * bins - np.arange(bins)).max() + 1e-9 * bins
+    near = np.flatnonzero(np.abs(values * bins - places - 0.5) >= 0.5 - reach)
+    places[near] = np.searchsorted(lows, values[near], "right") - 1
+    totals, variances = (np.bincount(places, weights, bins) for weights in (values, values * (1 - values)))
+    wrong, right = np.bincount(2 * places + correct, minlength=2 * bins).reshape(bins, 2).T
+    return wrong + right, right, totals.astype(np.float64), variances.astype(np.float64)

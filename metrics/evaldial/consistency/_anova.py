@@ -1,12 +1,13 @@
 """The one-way analysis of variance, the ICC that follows from it, and its bootstrap interval."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import Kernel, in_threads
+from evaldial._core.compute.jit import in_threads
 from evaldial._core.data.arrays import Floats
 from evaldial._core.statistics.inference import Interval
 from evaldial._core.statistics.undefined import Undefined, ratio
@@ -20,7 +21,7 @@ ONE_SCENARIO = "needs two scenarios"
 NO_ORDER = "labels have no order"
 NO_REPEAT = "no scenario has two trials"
 
-_DRAWS_AT_ONCE = 2**18
+_DRAWS_AT_ONCE, _MOST_KEPT_DRAWS = 2**18, 2**25
 
 
 def band(icc: float) -> str | None:
@@ -97,7 +98,7 @@ def bootstrap(trials: Trials, level: float, resamples: int, seed: int) -> IccInt
     # Sorted, so that the order in which the scenarios came cannot matter.
     terms = terms[:, np.lexsort((trials.squares, trials.means, trials.counts))]
     n_scenarios = terms.shape[1]
-    sums = _resampled_sums(terms, resamples, np.random.default_rng(seed))
+    sums = _resampled_sums(terms, resamples, seed)
     msb, msw, k0 = _mean_squares(sums, n_scenarios)
     spread = msb + (k0 - 1) * msw
     # A resample without a repeated trial, or with all scores equal but for rounding, has no ICC.
@@ -108,7 +109,7 @@ def bootstrap(trials: Trials, level: float, resamples: int, seed: int) -> IccInt
     return IccInterval(*np.quantile(iccs, [(1 - level) / 2, (1 + level) / 2]).tolist())
 
 
-def _resampled_sums(terms: Floats, resamples: int, rng: np.random.Generator) -> Floats:
+def _resampled_sums(terms: Floats, resamples: int, seed: int) -> Floats:
     """Sum `terms` over each resample of its columns, of which equal ones must lie side by side.
 
     Pass/fail scores make few kinds of column, and then the count of each kind is drawn directly.
@@ -116,27 +117,23 @@ def _resampled_sums(terms: Floats, resamples: int, rng: np.random.Generator) -> 
     size = terms.shape[1]
     firsts = np.flatnonzero(np.append(True, (terms[:, 1:] != terms[:, :-1]).any(axis=0)))
     if len(firsts) <= min(size // 16, 1000):
-        return terms[:, firsts] @ rng.multinomial(size, np.diff(firsts, append=size) / size, resamples).T
-    rows, at_once = np.ascontiguousarray(terms.T), max(1, _DRAWS_AT_ONCE // size)
+        shares = np.diff(firsts, append=size) / size
+        return terms[:, firsts] @ np.random.default_rng(seed).multinomial(size, shares, resamples).T
+    at_once = max(1, _DRAWS_AT_ONCE // size)
+    drawn = _times_drawn if size * resamples <= _MOST_KEPT_DRAWS else _times_drawn.__wrapped__
 
-    def batch(job: tuple[int, np.random.Generator]) -> Floats:
-        drawn = job[1].integers(size, size=(min(at_once, resamples - job[0]), size), dtype=np.uint32)
-        return rows[drawn].sum(axis=1) if size <= 200 else _summed.over(drawn.size)(rows, drawn)
+    def batch(number: int) -> Floats:
+        return terms @ drawn(size, min(at_once, resamples - number * at_once), seed, number).T.astype(np.float64)
 
-    starts = range(0, resamples, at_once)
-    return np.vstack(in_threads(batch, list(zip(starts, rng.spawn(len(starts)), strict=True)))).T
+    return np.hstack(in_threads(batch, range(math.ceil(resamples / at_once))))
 
 
-@Kernel
-def _summed(rows: Floats, drawn: NDArray[np.uint32]) -> Floats:
-    """Sum the five terms of the `rows` that each resample has `drawn`."""
-    sums = np.empty((len(drawn), 5))
-    for resample in range(len(drawn)):
-        a = b = c = d = e = 0.0
-        for row in drawn[resample]:
-            a, b, c, d, e = a + rows[row, 0], b + rows[row, 1], c + rows[row, 2], d + rows[row, 3], e + rows[row, 4]
-        sums[resample] = a, b, c, d, e
-    return sums
+@lru_cache(maxsize=_MOST_KEPT_DRAWS // _DRAWS_AT_ONCE * 2)
+def _times_drawn(size: int, resamples: int, seed: int, batch: int) -> NDArray[np.uint8]:
+    """How often each resample of a batch has each scenario. Agents with as many scenarios share these."""
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(batch,)))
+    drawn = rng.integers(size, size=(resamples, size), dtype=np.uint32) + size * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.uint8).reshape(drawn.shape)
 
 
 def _terms(trials: Trials) -> Floats:

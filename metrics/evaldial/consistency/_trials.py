@@ -1,15 +1,15 @@
 """The one reduction behind consistency: scores grouped by scenario, with their moments."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
-from evaldial._core.compute.jit import Kernel, in_blocks
 from evaldial._core.data.arrays import Bools, Floats, Ints
 from evaldial._core.display import Summarised
+from evaldial.consistency._groups import close_pairs, sorted_groups
 from evaldial.consistency._scores import Scores
 from evaldial.errors import InputError
 
@@ -17,7 +17,6 @@ Missing: TypeAlias = Literal["zero", "drop", "error"]
 """What becomes of a trial without a score: it counts as 0, is left out, or is refused."""
 
 
-_FEW = 24
 _LARGEST_SCORE = 1e100  # Beyond it a sum of squares could overflow.
 _EPSILONS = {"float64": 2.0**-50, "float32": 2.0**-23, "float16": 2.0**-10, "bfloat16": 2.0**-7}
 """How far, relative to their size, two scores' difference may be from that of the decimals they stand for."""
@@ -106,10 +105,7 @@ class Trials(Summarised):
         Returns:
             Each scenario's share of trial pairs that agree. NaN where it has one trial.
         """
-        loop, reach, counts = _close_pairs.over(len(self.scores)), tolerance + self.slack, self.counts
-        pairs = np.concatenate(
-            _by_scenarios(lambda starts, block: loop(self.scores, starts, reach[block]), self.starts)
-        )
+        pairs, counts = close_pairs(self.scores, self.starts, tolerance + self.slack), self.counts
         return np.asarray(pairs / np.where(counts > 1, counts * (counts - 1) / 2, np.nan))
 
     def count_per_scenario(self, marked: Bools) -> Ints:
@@ -150,8 +146,7 @@ def group_trials(flat: Scores, missing: Missing, device: str) -> Trials:
         scenario = (np.cumsum(present) - 1)[scenario]
     starts = np.append(0, np.cumsum(counts))
     if device == "cpu":
-        scores, loop = _gathered.over(len(scenario))(flat.value, scenario, starts), _moments.over(len(scenario))
-        means, squares = np.hstack(_by_scenarios(lambda block_starts, _: loop(scores, block_starts), starts))
+        scores, means, squares = sorted_groups(flat.value, scenario, starts)
     else:
         from evaldial._torch.trials import grouped
 
@@ -186,11 +181,6 @@ def settled(flat: Scores, missing: Missing) -> tuple[Scores, int]:
     return flat._replace(scenario=flat.scenario[~crashed], column=column, value=flat.value[~crashed]), count
 
 
-def _by_scenarios(function: Callable[[Ints, slice], Any], starts: Ints) -> list[Any]:
-    """Call `function(the block's starts, the block)` for each block of scenarios, on all cores."""
-    return in_blocks(lambda block: function(starts[block.start : block.stop + 1], block), len(starts) - 1, size=2**13)
-
-
 def _two_way(value: Floats, scenario: Ints, column: Ints, means: Floats) -> TwoWay | None:
     """The two-way sums of squares, or None unless every scenario has each column exactly once."""
     used = np.bincount(column) > 0
@@ -198,69 +188,12 @@ def _two_way(value: Floats, scenario: Ints, column: Ints, means: Floats) -> TwoW
     if not rows or rows * columns != len(value):
         return None
     column = column if used.all() else (np.cumsum(used) - 1)[column]
-    complete, of_columns, residual = _column_effects.over(len(value))(value, scenario, column, means, columns)
+    table = np.full(len(value), np.nan)
+    table[column.astype(np.intp, copy=False) * rows + scenario] = value
+    residuals = table.reshape(columns, rows) - means
+    if np.isnan(effects := residuals.mean(axis=1)).any():
+        return None
+    residuals -= effects[:, None]
+    of_columns, residual = rows * (effects**2).sum(), np.square(residuals, out=residuals).sum()
     rounding = len(value) * (_EPSILONS["float64"] * max(-float(value.min()), float(value.max()))) ** 2
-    return TwoWay(float(of_columns), float(residual) if residual > rounding else 0.0) if complete else None
-
-
-@Kernel
-def _column_effects(
-    value: Floats, scenario: Ints, column: Ints, means: Floats, columns: int
-) -> tuple[bool, float, float]:
-    """Whether every cell is filled, and the sums of squares of the columns and of the rest."""
-    filled, effects, residual = np.zeros(len(value), np.bool_), np.zeros(columns), 0.0
-    for trial in range(len(value)):
-        filled[column[trial] * len(means) + scenario[trial]] = True
-        effects[column[trial]] += value[trial] - means[scenario[trial]]
-    effects /= len(means)
-    for trial in range(len(value)):
-        residual += (value[trial] - means[scenario[trial]] - effects[column[trial]]) ** 2
-    return bool(filled.all()), len(means) * (effects**2).sum(), residual
-
-
-@Kernel
-def _gathered(value: Floats, scenario: Ints, starts: Ints) -> Floats:
-    """The scores, moved so that each scenario's lie together from its start."""
-    scores, next_place = np.empty(len(value)), starts[:-1].copy()
-    for trial in range(len(value)):
-        scores[next_place[scenario[trial]]] = value[trial]
-        next_place[scenario[trial]] += 1
-    return scores
-
-
-@Kernel
-def _moments(scores: Floats, starts: Ints) -> Floats:
-    """Each scenario's mean and sum of squares. The scores are first sorted in place, so their order cannot matter."""
-    moments = np.zeros((2, len(starts) - 1))
-    for group in range(len(starts) - 1):
-        group_scores = scores[starts[group] : starts[group + 1]]
-        if len(group_scores) > _FEW:
-            group_scores.sort()
-        else:  # An insertion sort without branches.
-            for last in range(1, len(group_scores)):
-                carried = group_scores[last]
-                for place in range(last):
-                    group_scores[place], carried = min(group_scores[place], carried), max(group_scores[place], carried)
-                group_scores[last] = carried
-        excess = squares = 0.0  # Summed above the lowest score, so that the mean of equal scores is exactly theirs.
-        for score in group_scores:
-            excess += score - group_scores[0]
-        mean = group_scores[0] + excess / len(group_scores)
-        for score in group_scores:
-            squares += (score - mean) ** 2
-        moments[0, group], moments[1, group] = mean, squares
-    return moments
-
-
-@Kernel
-def _close_pairs(scores: Floats, starts: Ints, reach: Floats) -> Ints:
-    """How many pairs of each scenario's sorted scores differ by at most its `reach`."""
-    pairs = np.zeros(len(reach), np.int64)
-    for group in range(len(reach)):
-        group_scores, low, high, count = scores[starts[group] : starts[group + 1]], 0, 0, 0
-        while high < len(group_scores):  # Each turn moves one end of the window, without a branch.
-            near = int(group_scores[high] - group_scores[low] <= reach[group])
-            count += near * (high - low)
-            low, high = low + 1 - near, high + near
-        pairs[group] = count
-    return pairs
+    return TwoWay(float(of_columns), float(residual) if residual > rounding else 0.0)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from evaldial._core.compute.jit import Kernel, in_blocks
+from evaldial._core.compute.jit import in_blocks
 from evaldial._core.data.arrays import Floats, Ints
 from evaldial._core.statistics.inference import Interval, normal_quantile, unit_of, widening
 from evaldial._core.statistics.tally import Tally
@@ -23,7 +23,7 @@ def areas(tally: Tally) -> tuple[float, float]:
 
     def sums(block: slice) -> tuple[float, float]:
         span = slice(block.start, block.stop + 1)
-        return _area_sums.over(len(tally.confidence))(tally.rows_from[span], tally.errors_from[span])
+        return _area_sums(tally.rows_from[span], tally.errors_from[span])
 
     positives, negatives = class_sizes(tally)
     if not (positives and negatives):
@@ -129,12 +129,8 @@ def _with_positives(tally: Tally) -> Ints:
     return np.concatenate(in_blocks(in_block, len(tally.confidence)))
 
 
-@Kernel
 def _area_sums(rows_from: Ints, negatives_from: Ints) -> tuple[float, float]:
     """The numerators of average precision and of AUROC."""
-    precisions = ordered_pairs = 0.0
-    for index in range(len(rows_from) - 1):
-        found, found_above = rows_from[index] - negatives_from[index], rows_from[index + 1] - negatives_from[index + 1]
-        precisions += (found - found_above) * (found / rows_from[index])
-        ordered_pairs += (negatives_from[index] - negatives_from[index + 1]) * ((found + found_above) / 2)
-    return precisions, ordered_pairs
+    found = rows_from - negatives_from
+    precisions = (found[:-1] - found[1:]) * (found[:-1] / rows_from[:-1])
+    return precisions.sum(), ((negatives_from[:-1] - negatives_from[1:]) * _middles(found)).sum()

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from evaldial._core.compute.jit import Kernel, in_blocks
-from evaldial._core.data.arrays import ArrayLike, Floats, Ints, check_fraction
+from evaldial._core.compute.jit import in_blocks
+from evaldial._core.data.arrays import ArrayLike, Floats, check_fraction
 from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import FEWEST_ROWS, Interval, normal_quantile, unit_of, widening
 from evaldial._core.statistics.tally import Tally, tally
 from evaldial._core.statistics.undefined import ratio
 from evaldial.errors import InputError
+from evaldial.selective._areas import area_sums
 from evaldial.selective._bootstrap import resampled
 from evaldial.selective._buckets import Curves
 from evaldial.selective._point import OperatingPoint, points_at
@@ -62,15 +63,10 @@ class RiskCoverage(Plotted):
         Returns:
             What `risk_coverage` gives for those rows.
         """
-
         counts = tally.weighted
-
-        def sums(block: slice) -> tuple[float, float, float]:
-            span, abstained = slice(block.start, block.stop + 1), 0 if block.start else counts.n_abstained
-            spans = counts.rows_from[span], counts.errors_from[span]
-            return _area_sums.over(tally.n)(*spans, abstained, tally.is_weighted)
-
-        risks, trapezoids, ordered_pairs = np.sum(in_blocks(sums, len(tally.confidence)), axis=0)
+        risks, trapezoids, ordered_pairs = area_sums(
+            counts.rows_from, counts.errors_from, counts.n_abstained, is_integral=tally.is_weighted
+        )
         n, n_right = counts.n, _right_rows(counts)
         why_undefined = "every row is right" if n_right else "no row is right"
         auroc = ratio(ordered_pairs, float(n_right * (n - n_right)), why_undefined)
@@ -96,7 +92,7 @@ class RiskCoverage(Plotted):
         """AURC less that of the perfect ranking, which puts every right row first."""
         n, n_right = self.tally.weighted.n, _right_rows(self.tally.weighted)
         ranking = np.array([n_right, 0]), np.array([0, 0]), n - n_right
-        perfect, _, _ = _area_sums.over(self.n)(*ranking, self.tally.is_weighted)
+        perfect, _, _ = area_sums(*ranking, is_integral=self.tally.is_weighted)
         return max(0.0, self.aurc - float(perfect / n))
 
     @property
@@ -266,25 +262,3 @@ def risk_coverage(
 
 def _right_rows(counts: Tally) -> int:
     return counts.n_answered - int(counts.errors_from[0])
-
-
-@Kernel
-def _area_sums(rows_from: Ints, errors_from: Ints, n_abstained: int, is_integral: bool) -> tuple[float, float, float]:
-    """The numerators of AURC, AUGRC and AUROC. Abstentions are one last tie, all of it wrong."""
-    risks = trapezoids = ordered_pairs = 0.0
-    for index in range(len(rows_from) - 1, -1, -1):
-        rows_above, errors_above = rows_from[index], errors_from[index]
-        rows = rows_from[index - 1] - rows_above if index else n_abstained
-        errors = errors_from[index - 1] - errors_above if index else n_abstained
-        if is_integral:
-            risks += errors
-            if rows and rows_above:
-                risks += (errors_above - errors / rows * rows_above) * math.log1p(rows / rows_above)
-        elif rows == 1:
-            risks += (errors_above + errors) / (rows_above + 1)
-        else:
-            for taken in range(1, rows + 1):
-                risks += (errors_above + taken * (errors / rows)) / (rows_above + taken)
-        trapezoids += rows * (errors_above + errors / 2)
-        ordered_pairs += errors * (rows_above - errors_above + (rows - errors) / 2)
-    return risks, trapezoids, ordered_pairs

@@ -93,8 +93,8 @@ def _pairs(candidates: Sequence[Measured], baselines: Sequence[Measured], option
     if not matched and len(baselines) == 1:
         matched = [(new, baselines[0]) for new in candidates]
     if not matched:
-        names = f"{listed(new.name for new in candidates)} against {listed(by_name)}"
-        raise InputError(f"Several are paired with their baselines by name, and no name is the same: {names}.")
+        names = f"the candidate has {listed(new.name for new in candidates)}, and the baseline {listed(by_name)}"
+        raise InputError(f"A baseline of several is paired by name, and no name is the same: {names}.")
     # A verdict of "worse" takes one tail of its interval, so two can share the error budget as they are.
     level = 1 - (1 - getattr(options, "level", 0.95)) / max(len(matched) / 2, 1)
     return [
@@ -138,7 +138,7 @@ def _verdict(pair: _Pair) -> str:
         "cannot tell": "Cannot tell it from the baseline",
     }[pair.change.verdict]
     low, high = map(signed_as(term.format), (figures.low, figures.high))
-    interval = "" if math.isnan(figures.low) else f" (a change of {low.removesuffix(' points')} to {high})"
+    interval = "" if math.isnan(figures.low) else f" (the change's interval is {low.removesuffix(' points')} to {high})"
     whose = f" of {pair.new.name}" * pair.is_one_of_several + ", unpaired," * isinstance(pair.pairing, str)
     if isinstance(pair.pairing, Pairing) and pair.size < pair.old.size / 2:
         whose += f", on only {pair.size:,} of the baseline's {_counted(pair.old.size, pair.old)},"

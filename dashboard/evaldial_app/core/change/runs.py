@@ -1,5 +1,7 @@
 """The main figures over three or more runs of one system."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

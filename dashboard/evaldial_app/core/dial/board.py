@@ -1,5 +1,7 @@
 """What a view hands to the dial, and the JSON that `dial.js` reads it as."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import math

@@ -1,5 +1,7 @@
 """The `evaldial` command."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -7,6 +9,8 @@ from enum import IntEnum
 from pathlib import Path
 
 from evaldial_app.shells.cli.streams import print_any_character
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Status(IntEnum):
@@ -25,6 +29,11 @@ class RequirementFailed(Exception):
 
 def main(arguments: list[str] | None = None) -> None:
     print_any_character()
+    if (
+        arguments is None
+    ):  # The process is ours. Its collector would search the imports again and again, and at the end.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     try:
         status = _run((sys.argv[1:] if arguments is None else arguments) or ["serve"])
     except Exception as error:

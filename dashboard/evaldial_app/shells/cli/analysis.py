@@ -1,5 +1,7 @@
 """The command of any view: its flags, and how its findings are printed, gated and written."""
 
+import importlib
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from inspect import Parameter
@@ -30,7 +32,7 @@ from evaldial_app.shells.cli.flags import (
     taking_several,
 )
 from evaldial_app.shells.cli.gate import Requirement
-from evaldial_app.shells.cli.output import print_findings, print_json, print_warnings, progress, progress_bar
+from evaldial_app.shells.cli.output import print_json, progress
 from evaldial_app.shells.command import flag_named
 from evaldial_app.shells.findings import findings_of
 from evaldial_app.shells.report import IMAGES, format_of, output_of
@@ -112,12 +114,14 @@ def _check_flags(run: _Run, options: ViewOptions, requirements: Sequence[Require
 def _run(view: AnyView, paths: list[Path], choices: dict[str, Any], options: ViewOptions, run: _Run) -> None:
     _check_flags(run, options, requirements := list(map(Requirement.of, run.require)))
     with progress("Reading"):
+        # Arrow reads without Python's lock, so this loads meanwhile.
+        threading.Thread(target=importlib.import_module, args=("scipy.special",)).start()
         request = replace(view.input.open(paths, choices), hardware=Hardware(run.device, run.scheduler))
         request = with_plan(request, run.plan, view) if run.plan else request
         request = with_baseline(request, run.baseline, view) if run.baseline else request
         view, data = check_read(read(view, request, options))
         uncovered = uncovered_files(request, data)
-    with progress_bar("Computing") as watch:
+    with progress("Computing") as watch:
         results = view.compute(data, options, watch)
         findings = findings_of(view, results, options, _sections(view, options, run.section), watch=watch)
         findings.notices.extend(uncovered)
@@ -137,6 +141,8 @@ def _run(view: AnyView, paths: list[Path], choices: dict[str, Any], options: Vie
     if run.report:
         typer.echo(escape.terminal(f"Wrote {run.report}"), err=run.as_json or run.markdown)
     if run.report and run.quiet and format_of(run.report, run.figure) in IMAGES:  # A chart has no room for them.
+        from evaldial_app.shells.cli.terminal import print_warnings
+
         print_warnings(findings)
     for name, path in () if run.quiet else options:
         if name in written and path:
@@ -146,6 +152,8 @@ def _run(view: AnyView, paths: list[Path], choices: dict[str, Any], options: Vie
     elif run.markdown:
         typer.echo(summary(view.title, findings, failures))
     elif not run.quiet:
+        from evaldial_app.shells.cli.terminal import print_findings
+
         print_findings(findings)
     for line in failures:
         typer.echo(escape.terminal(f"Failed: {line}"), err=True)

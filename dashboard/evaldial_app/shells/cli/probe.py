@@ -10,7 +10,8 @@ import evaldial
 from evaldial.readers import read_names
 from evaldial.selective import Scorer
 from evaldial_app.core import escape
-from evaldial_app.shells.cli.output import print_notices, progress
+from evaldial_app.shells.cli.output import progress
+from evaldial_app.shells.cli.terminal import print_notices
 from evaldial_app.shells.saving import Output, check_name, save
 
 

@@ -151,7 +151,7 @@ def _query(view: AnyView, selection: Selection, mark: str | None, *, with_plan: 
     parts = (
         as_options(view.input, selection),
         state.current(view.options),
-        place.but(data=(mark,) if mark else (), plan=plans),
+        place.but(data=(mark,) if mark else (), plan=plans, opening=()),
     )
     return {name: values for part in parts for name, values in part.to_query().items()}
 

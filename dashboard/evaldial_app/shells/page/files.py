@@ -20,7 +20,7 @@ from evaldial_app.shells.page.device import hardware
 from evaldial_app.shells.page.kept_plan import kept_plan
 from evaldial_app.shells.page.keys import file_of, is_there, open_shares, typed_path, why_missing
 from evaldial_app.shells.page.messages import show_error
-from evaldial_app.shells.page.namesakes import ask_about_namesakes, waiting_keys
+from evaldial_app.shells.page.namesakes import ask_about_namesakes
 from evaldial_app.shells.page.opening import change_files, keep_choices
 from evaldial_app.shells.page.picker import show_picker
 from evaldial_app.shells.page.policy import show_policy
@@ -56,7 +56,7 @@ class OpenFiles(NamedTuple):
 def choose_files(view: AnyView) -> OpenFiles:
     """Show the widgets in the sidebar, and open the files."""
     file_type = view.input
-    uploads.release([*waiting_keys(), *(key for kind in get_args(Kind) for key in state.values(kind))])
+    uploads.release([*state.values("opening"), *(key for kind in get_args(Kind) for key in state.values(kind))])
     follow_link(file_type)
     if not state.values(file_type.kind):  # The address names even the usual files, which a restart may change.
         first_sample = f"sample:{next(iter(file_type.samples))}"

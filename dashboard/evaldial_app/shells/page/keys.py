@@ -3,7 +3,7 @@
 This is the one place where a key becomes a file, so no link can open what the visitor may not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -31,9 +31,10 @@ def open_shares(keys: Sequence[str]) -> list[Bundle]:
     return list(_shares().values())
 
 
-def are_shares_live() -> bool:
-    """Whether the store still has every share that the page last opened."""
-    return not _shares() or site().store.live(_shares()) == _shares().keys()
+def are_still_there(keys: Iterable[str]) -> bool:
+    """Whether no upload among `keys` has been forgotten, and no share that the page last opened has been revoked."""
+    has_uploads = all(uploads.record_of(key) for key in keys if key.startswith("upload:"))
+    return has_uploads and (not _shares() or site().store.live(_shares()) == _shares().keys())
 
 
 def path_of(key: str) -> str | None:

@@ -10,6 +10,7 @@ from evaldial import EvaldialError
 from evaldial_app.core.view import AnyView
 from evaldial_app.shells.page import state, uploads
 from evaldial_app.shells.page.keys import file_of, titles
+from evaldial_app.shells.page.messages import remark
 from evaldial_app.shells.page.namesakes import open_or_ask, rename
 from evaldial_app.shells.page.opening import change_files
 from evaldial_app.shells.page.policy import take_as_policy
@@ -23,9 +24,15 @@ def show_picker(view: AnyView, keys: Sequence[str], missing: Sequence[str]) -> N
     def add(new: Sequence[str]) -> None:
         """Add the visitor's files to those that are open, in place of any sample."""
         by_id = {uploads.parts_of(key)[0]: key for key in (*keys, *missing) if uploads.parts_of(key)[0]}
-        found = [by_id[upload_id] for upload_id, _ in map(uploads.parts_of, new) if upload_id in by_id]
-        if set(found) & set(missing):
-            new = [key for key in new if uploads.parts_of(key)[0] not in by_id]
+        found = {key: by_id[upload_id] for key in new if (upload_id := uploads.parts_of(key)[0]) in by_id}
+        for key, known in found.items():
+            name, known_name = uploads.parts_of(key)[1], uploads.parts_of(known)[1]
+            if upload := uploads.record_of(known):
+                uploads.update(upload.but(name=known_name))
+            if known in keys:
+                remark(f"{name} is open already{f', as {known_name}' * (known_name != name)}.")
+        new = [key for key in new if key not in found]
+        if set(found.values()) & set(missing):
             change_files(view, [*state.values(view.input.kind), *new])
         elif new:
             open_or_ask(view, [*(key for key in keys if not key.startswith("sample:")), *new])

@@ -72,7 +72,7 @@ def show_runs() -> None:
     st.title(counted(len(runs), "run").capitalize() + ", the newest first" * (len(runs) > 1), anchor=False)
     progress, controls = st.empty(), st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        _show_comparing([run for run in runs if run.summary and run.summary.kind])
+        _show_comparing([run for run in runs if run.summary and run.summary.value])
     wanted = st.text_input("Filter by name or kind", width=300).casefold() if len(runs) > _MOST_TOGETHER else ""
     shown = [run for run in runs if wanted in f"{run.name} {(run.summary or Summary()).kind or ''}".casefold()]
     if shown:
@@ -125,11 +125,12 @@ def _row(run: _Run) -> dict[str, object]:
     kind = _kind(run)
     page = st.session_state["pages"][first_views()[kind].name].url_path
     link = Link(run.name, f"./{page}?{urlencode([(kind, run.key)], safe=':/')}")
-    return {"run": link, "changed": local_time(run.changed, "%Y-%m-%d %H:%M"), **summary._asdict()}
+    main = {"run": link, "figure": summary.figure, "value": summary.value, "kind": summary.kind}
+    return main | {"changed": local_time(run.changed, "%Y-%m-%d %H:%M"), "note": summary.note}
 
 
 def _show_comparing(runs: Sequence[_Run]) -> None:
-    """Two pickers. Until they are touched, they have the newest run and the one of its kind before that."""
+    """Two pickers. Until they are touched, they have the newest run and the last with the same figure."""
     if len(runs) < 2:
         return
     by_key = {run.key: run for run in runs}
@@ -144,7 +145,8 @@ def _show_comparing(runs: Sequence[_Run]) -> None:
     new = by_key[picked("Compare", list(by_key), runs[0].key) or runs[0].key]
     kind = _kind(new)
     alike = [run for run in runs if _kind(run) == kind and run != new]
-    before = next((run for run in alike if run.changed <= new.changed), next(iter(alike), None))
+    figures = {run: (run.summary or Summary()).figure for run in runs}
+    before = min(alike, key=lambda run: (figures[run] != figures[new], run.changed > new.changed), default=None)
     old = picked("With the baseline", [run.key for run in alike], before and before.key)
     if st.button("Compare", type="primary", disabled=old is None) and old:
         view = first_views()[kind]

@@ -16,11 +16,15 @@ _Options = TypeVar("_Options", bound=Options)
 
 
 class Place(Options):
-    """The open tab, and by kind a mark of what the server's own files held and the plan that they were read by."""
+    """The open tab, and by kind a mark of what the server's own files held and the plan that they were read by.
+
+    `opening` has a kind and the keys that are to be opened, while the visitor is asked how.
+    """
 
     tab: str | None = None
     data: tuple[str, ...] = ()
     plan: tuple[str, ...] = ()
+    opening: tuple[str, ...] = ()
 
 
 class Machine(Options):

@@ -71,6 +71,7 @@ def _show_list(known: Sequence[Upload], rename: Callable[[Upload, str], None]) -
             st.text_input(f"{megabytes(upload.size)}, uploaded {uploaded_at(upload)}", **name)
             st.button("Forget", key=f"forget {upload.id}", on_click=_forget, args=([upload],))
     if len(known) > 1:
+        st.caption("Where a file does not name its model or its agent, its own name does.")
         st.button("Forget all", on_click=_forget, args=(known,))
 
 

@@ -24,7 +24,7 @@ from evaldial_app.shells.page.downloads import deliver
 from evaldial_app.shells.page.exports import show_exports
 from evaldial_app.shells.page.files import OpenFiles, choose_files
 from evaldial_app.shells.page.kept_plan import keep_plan
-from evaldial_app.shells.page.keys import are_shares_live
+from evaldial_app.shells.page.keys import are_still_there
 from evaldial_app.shells.page.messages import explained, remark, show_error, show_remarks, show_warnings
 from evaldial_app.shells.page.opening import follow_arrival
 from evaldial_app.shells.page.origin import show_origin
@@ -98,7 +98,7 @@ def _show_results(reading: Read, files: OpenFiles) -> None:
     """The part that a move of the dial reruns alone. It keeps its data, so it asks each time whether it still may."""
     view, data = reading.view, reading.data
     with explained():
-        if not are_shares_live():
+        if not are_still_there(files.items):
             st.rerun()  # The whole page then says what happened.
         try:
             results = view.compute(data, state.current(view.options), waiting.briefly())

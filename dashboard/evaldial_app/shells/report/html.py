@@ -5,8 +5,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from evaldial_app.core import dial
 from evaldial_app.core.blocks import Figure, Text
 from evaldial_app.core.dial import packed
@@ -18,6 +16,8 @@ _HERE = Path(__file__).parent
 
 
 def to_html(report: Report) -> bytes:
+    import jinja2
+
     charts: list[Any] = [vars(Chart.of(figure.title, figure.make())) | {"marks": []} for figure in report.figures]
     dials = [{"board": board.data, "value": value} for board, value in report.boards]
     template = jinja2.Template((_HERE / "report.html").read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)

@@ -1,5 +1,7 @@
 """A tally's rows in bins, for the chart beside a dial."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple

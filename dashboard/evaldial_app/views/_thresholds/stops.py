@@ -40,10 +40,18 @@ def certificate_of(model: Model, precision: float, level: float) -> Certificate:
     return Certificate.from_tally(model.tally, precision, level)
 
 
+def certified_threshold(dataset: Dataset, options: ThresholdOptions) -> float | None:
+    model = dataset.focus(options.focus)
+    point = certificate_of(model, options.target_precision, options.level).point
+    return printable(model.tally, point.threshold) if point else None
+
+
 def aimed_threshold(dataset: Dataset, options: ThresholdOptions) -> float | None:
     """The focus model's certified threshold; else the one that reaches the target on these rows, if any does."""
-    model, precision = dataset.focus(options.focus), options.target_precision
-    point = certificate_of(model, precision, options.level).point or model.curve.for_precision(precision)
+    if (certified := certified_threshold(dataset, options)) is not None:
+        return certified
+    model = dataset.focus(options.focus)
+    point = model.curve.for_precision(options.target_precision)
     return printable(model.tally, point.threshold) if point else None
 
 

@@ -12,7 +12,7 @@ from evaldial_app.inputs.predictions import PREDICTIONS, Dataset
 from evaldial_app.views._thresholds import recalibration, slicing
 from evaldial_app.views._thresholds.change import for_baseline
 from evaldial_app.views._thresholds.options import focus_control, model_to_save
-from evaldial_app.views._thresholds.stops import aimed_threshold, starting_threshold
+from evaldial_app.views._thresholds.stops import certified_threshold, starting_threshold
 from evaldial_app.views.calibration import diagrams
 from evaldial_app.views.calibration.change import MeasuredCalibration
 from evaldial_app.views.calibration.dial import board
@@ -72,7 +72,7 @@ VIEW = View(
     compute=_compute,
     focus="focus",
     headlines=_headlines,
-    dial=Dial("threshold", board, _open_bin, start=aimed_threshold),
+    dial=Dial("threshold", board, _open_bin, start=certified_threshold),
     sections=[*SECTIONS, over_runs(_MEASURING)],
     measuring=_MEASURING,
     sidebar=_sidebar,

@@ -144,6 +144,7 @@ def _headline(
         "precision": point.precision,
     }
     notes = {"ece": span(*diagram.interval, decimal), "precision": span(*point.interval(diagram.level), percent)}
+    notes["noise_floor"] = f"limit {decimal(diagram.noise.upper)}"
     return Headline(f"{subject} {diagram.finding}", detail, numbers, TERMS, notes, warning)
 
 

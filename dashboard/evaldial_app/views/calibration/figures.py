@@ -1,5 +1,7 @@
 """The charts of calibration: reliability diagrams, and claimed against delivered precision as coverage grows."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The charts of the consistency view."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

@@ -3,6 +3,8 @@
 A deviation follows from the share of passes, so a chart of one against the other would have only a few points.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -47,7 +49,7 @@ def chart(agent: ScoredAgent) -> go.Figure:
         if own.any()
     ]
     ticks = {"tickvals": places / steps, "ticktext": list(map(str, places))} if is_exact else {"tickformat": ".0%"}
-    title = f"Trials passed, of a scenario's {steps}" if is_exact else "Share of a scenario's trials that pass"
+    title = f"Trials passed, out of {steps}" if is_exact else "Share of a scenario's trials that pass"
     return style.figure(
         traces,
         showlegend=True,

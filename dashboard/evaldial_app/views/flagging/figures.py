@@ -1,5 +1,7 @@
 """The charts of flagging: the precision-recall or ROC curve, and the two classes' scores."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The PR curve by radius, the distances of the pairs, and the charts of the retrieval tabs."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The charts of risk-coverage: risk and cost against coverage, and the histogram of confidences."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np

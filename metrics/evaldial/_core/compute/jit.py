@@ -1,4 +1,4 @@
-"""How CPU kernels are compiled and spread over cores."""
+"""How work is spread over cores, and how the Hamming kernels are compiled."""
 
 import os
 import stat
@@ -7,34 +7,15 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import Generic, ParamSpec, TypeVar, cast
+from typing import ParamSpec, TypeVar, cast
 
 _Arguments = ParamSpec("_Arguments")
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_BLOCK = 2**18
+_BLOCK = 2**16  # The arrays that numpy makes of a block stay in a core's cache.
 _CONFIGURING = threading.Lock()
-
-INTERPRETED_ROWS = 5000
-"""Up to here a loop takes milliseconds in plain Python, where loading numba takes over half a second."""
-
-
-class Kernel(Generic[_Arguments, _Result]):
-    """A decorator for a loop that is compiled only for large inputs. Call it as `loop.over(rows)(arguments)`."""
-
-    def __init__(self, function: Callable[_Arguments, _Result]) -> None:
-        self._function = function
-
-    def over(self, rows: int) -> Callable[_Arguments, _Result]:
-        """The loop to run on this many rows: in plain Python if they are few, and else compiled."""
-        return self._function if rows <= INTERPRETED_ROWS else self._compiled
-
-    @cached_property
-    def _compiled(self) -> Callable[_Arguments, _Result]:
-        return compiled(self._function)
 
 
 def compiled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import Kernel, in_blocks
-from evaldial._core.compute.sort import sort_keys
+from evaldial._core.compute.jit import in_blocks, in_threads
+from evaldial._core.compute.sort import sort_in_place
 from evaldial._core.data.arrays import ArrayLike, Bools, Floats, Ints, round_to
 from evaldial._core.data.rows import Rows, checked_rows
 from evaldial._core.data.sampling import Sampling
@@ -203,8 +203,17 @@ class Tally(Summarised):
         Returns:
             Each bin's sum of c, and its sum of c(1 - c).
         """
-        size = len(self.confidence)
-        return _sum_between.over(size)(self.confidence, self.rows_from, np.append(cuts, size))
+
+        def sums(block: slice) -> Floats:
+            values = self.confidence[block].astype(np.float64, copy=False)
+            weighted = np.zeros((2, len(values) + 1))  # `reduceat` needs a place for a cut at the end.
+            np.multiply(values, -np.diff(self.rows_from[block.start : block.stop + 1]), out=weighted[0, :-1])
+            np.multiply(weighted[0, :-1], 1 - values, out=weighted[1, :-1])
+            starts = np.clip(cuts - block.start, 0, len(values))
+            return np.where(np.diff(starts, append=len(values)) > 0, np.add.reduceat(weighted, starts, axis=1), 0)
+
+        totals, variances = sum(in_blocks(sums, len(self.confidence)), np.zeros((2, len(cuts))))
+        return totals, variances
 
     def _summary(self) -> dict[str, Any]:
         return self._attributes("n", "n_abstained", "n_clusters", "is_weighted")
@@ -300,43 +309,32 @@ def _count(bits: NDArray[Any], correct: Bools) -> tuple[NDArray[Any], Ints, Ints
     Shifting out the sign makes room for `correct` in the lowest bit. One plain sort of these keys then
     does the work of an argsort and two gathers, several times as fast.
     """
-    keys = np.empty_like(bits)
-    rows_from, errors_from = np.empty(len(keys) + 1, np.int64), np.empty(len(keys) + 1, np.int64)
-    unsorted = rows_from.view(bits.dtype)[: len(keys)]  # Borrowed, since fresh memory is slow to touch.
-    in_blocks(lambda block: np.bitwise_or(bits[block] << 1, correct[block], out=unsorted[block]), len(keys))
-    sort_keys(unsorted, out=keys)
-    size = _walk_keys.over(len(keys))(keys, len(keys) - int(np.count_nonzero(correct)), rows_from, errors_from)
-    distinct, rows_from, errors_from = keys[:size], rows_from[: size + 1], errors_from[: size + 1]
-    if size < 0.9 * len(keys):  # A short view would keep the whole buffer alive.
-        return distinct.copy(), rows_from.copy(), errors_from.copy()
+    keys, is_first = np.empty_like(bits), np.ones(len(bits), bool)
+    in_blocks(lambda block: np.bitwise_or(bits[block] << 1, correct[block], out=keys[block]), len(keys))
+    sort_in_place(keys)
+
+    def survey(block: slice) -> tuple[int, int, int]:
+        later = slice(block.start + 1, block.stop + 1)
+        np.greater(keys[later] ^ keys[block][: len(keys[later])], 1, out=is_first[later])
+        return block.start, len(keys[block]), int(np.count_nonzero(keys[block] & 1))
+
+    starts, sizes, rights = np.array(in_blocks(survey, len(keys))).T
+    firsts = np.cumsum(
+        [0, *(np.count_nonzero(is_first[start : start + size]) for start, size in zip(starts, sizes, strict=True))]
+    )
+    errors = (sizes - rights)[::-1].cumsum()[::-1]
+    distinct = keys if firsts[-1] == len(keys) else np.empty(firsts[-1], keys.dtype)  # Fresh memory is slow to touch.
+    rows_from, errors_from = np.zeros(len(distinct) + 1, np.int64), np.zeros(len(distinct) + 1, np.int64)
+
+    def fill(number: int) -> None:
+        block, places = slice(starts[number], starts[number] + sizes[number]), slice(*firsts[number : number + 2])
+        kept = slice(None) if places.stop - places.start == sizes[number] else np.flatnonzero(is_first[block])
+        steps = np.empty(sizes[number] + 1, np.int64)  # From the errors at each row or above to those at the next.
+        steps[0] = errors[number]
+        np.subtract(keys[block] & 1, 1, out=steps[1:], dtype=np.int64, casting="unsafe")
+        errors_from[places] = steps.cumsum(out=steps)[:-1][kept]
+        rows_from[places] = np.arange(len(keys) - block.start, len(keys) - block.stop, -1)[kept]
+        np.right_shift(keys[block][kept], 1, out=distinct[places])
+
+    in_threads(fill, range(len(starts)))
     return distinct, rows_from, errors_from
-
-
-@Kernel
-def _walk_keys(keys: NDArray[Any], errors: int, rows_from: Ints, errors_from: Ints) -> int:
-    """Turn sorted keys into a tally, whose distinct values overwrite the keys. Returns their number."""
-    low_bit = np.uint8(1)  # Both the mask of `correct`, and the shift that drops it.
-    size, previous = 0, keys[0] >> low_bit if len(keys) else low_bit
-    for index in range(len(keys)):
-        key = keys[index]
-        # Always written, and kept only if it is new: a branch here is mispredicted wherever rows tie.
-        keys[size], rows_from[size], errors_from[size] = key >> low_bit, len(keys) - index, errors
-        size += (key >> low_bit != previous) | (index == 0)
-        previous = key >> low_bit
-        errors -= (key & low_bit) == 0
-    rows_from[size] = errors_from[size] = 0
-    return size
-
-
-@Kernel
-def _sum_between(confidence: Floats, rows_from: Ints, cuts: Ints) -> tuple[Floats, Floats]:
-    totals, variances = np.zeros(len(cuts) - 1), np.zeros(len(cuts) - 1)
-    for part in range(len(cuts) - 1):
-        total = variance = 0.0
-        for index in range(cuts[part], cuts[part + 1]):
-            value = np.float64(confidence[index])
-            weighted = value * (rows_from[index] - rows_from[index + 1])
-            total += weighted
-            variance += weighted * (1 - value)
-        totals[part], variances[part] = total, variance
-    return totals, variances

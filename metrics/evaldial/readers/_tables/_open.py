@@ -6,7 +6,7 @@ from evaldial.readers._json import ObjectHook, Parsed, collector_paused, looks_l
 from evaldial.readers._source import Source, SourceLike
 from evaldial.readers._tables._columnar import read_arrays, read_parquet
 from evaldial.readers._tables._delimited import read_delimited
-from evaldial.readers._tables._lines import read_even_lines
+from evaldial.readers._tables._long_json import read_even_lines, read_even_list
 from evaldial.readers._tables._parts import ParquetSet
 from evaldial.readers._tables._records import read_records
 from evaldial.readers._tables._table import Table
@@ -61,4 +61,5 @@ def table_or_json(
         raise InputError(f"{source.name} is empty.")
     if not looks_like_json(text):
         return read_delimited(text, source, headed=headed)
-    return (None if object_hook else read_even_lines(text, source)) or parse_json(text, source.name, object_hook)
+    table = None if object_hook else read_even_lines(text, source) or read_even_list(text, source)
+    return table or parse_json(text, source.name, object_hook)

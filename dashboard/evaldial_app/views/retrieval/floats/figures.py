@@ -1,5 +1,7 @@
 """The charts of the floats' forms: quality against bytes, and against candidates."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np

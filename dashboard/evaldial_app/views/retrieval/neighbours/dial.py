@@ -1,5 +1,7 @@
 """The board of codes without labels."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Long JSON Lines take a fast path, which gives the table that the plain one does."""
+"""Long JSON Lines and lists take a fast path, which gives the table that the plain one does."""
 
 import json
 
@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evaldial import InputError
 from evaldial.readers import Source, kinds_of, open_table
 from evaldial.readers._json import parse_json
 from evaldial.readers._tables import read_records
-from evaldial.readers._tables._lines import HEAD_LINES, read_even_lines
+from evaldial.readers._tables._long_json import HEAD_LINES, read_even_lines, read_even_list
 
 
 def kind_of(item):
@@ -84,3 +85,37 @@ def test_the_first_lines_tell_the_kind():
     trials = "".join(json.dumps({"task_id": row // 4, "trial": row % 4, "passed": 1}) + "\n" for row in range(3000))
     kinds = [kind_of(Source.from_bytes("run.jsonl", text)) for text in (trials.encode(), lines())]
     assert kinds == ["trials", "predictions"]
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    monkeypatch.setattr("evaldial.readers._tables._long_json._BLOCK_BYTES", 500)
+
+
+@pytest.mark.parametrize("layout", [{}, {"indent": 2}, {"separators": (",", ":")}])
+def test_an_even_list_is_read_as_the_plain_path_reads_it(layout, small_pieces):
+    text = json.dumps(list(map(json.loads, lines().splitlines())), **layout).encode()
+    found = read_even_list(text, Source.from_bytes("run.json", text))
+    pd.testing.assert_frame_equal(found.frame, plain(text).frame)
+    assert found.format == "JSON"
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        b'{"late": 1}',
+        b'{"id": 0.5}',
+        b"null",
+        b'{"id": 1, "text": "' + b'}, {\\"id' * 99 + b'"}',
+        b'{"id": 1, "out": [' + b'{"id": 1}, ' * 99 + b"{}]}",
+    ],
+)
+def test_an_odd_record_in_a_list_is_not_lost_or_misread(odd, small_pieces):
+    text = b"[" + b",".join([*lines().splitlines(), odd, b'{"id": 3}']) + b"]"
+    pd.testing.assert_frame_equal(open_table(Source.from_bytes("run.json", text)).frame, plain(text).frame)
+
+
+@pytest.mark.parametrize("end", [b",]", b"", b'] [{"id": 1}]', b']} {"rows": [{"id": 1}]', b'], "rows": [{"id": 1}]'])
+def test_a_broken_list_is_still_refused(end):
+    with pytest.raises(InputError, match="not valid JSON"):
+        open_table(Source.from_bytes("run.json", b"[" + b",".join(lines().splitlines()) + end))
