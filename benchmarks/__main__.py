@@ -15,7 +15,17 @@ runs = {
 }
 runs |= {
     name: []
-    for name in ("dashboard", "runs", "load", "growth", "real_samples", "agent_intervals", "case_control", "baselines")
+    for name in (
+        "commands",
+        "dashboard",
+        "runs",
+        "load",
+        "growth",
+        "real_samples",
+        "agent_intervals",
+        "case_control",
+        "baselines",
+    )
 }
 runs |= {name: [file] for name, file in (("certify", given.predictions), ("certify_flagging", given.scores)) if file}
 failed = []

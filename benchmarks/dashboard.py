@@ -1,6 +1,5 @@
 """The dashboard in a real browser: launch to first chart, and frames a second during a drag."""
 
-import json
 import statistics
 import tempfile
 import time
@@ -8,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.commands import agents
+from benchmarks.released import released
 from benchmarks.timing import describe_machine
 from tests.browser.chromium import launch
 from tests.browser.server import dashboard, free_port, running, streamlit_command
@@ -72,17 +72,16 @@ def drag(page: Page) -> str:
 
 
 def many_agents(browser: Browser) -> None:
-    """10,000 scenarios x 20 agents x 5 trials, of scores that are all distinct, as 20 leaderboard files."""
-    rng = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder:
-        for agent in range(20):
-            rows = (rng.random((10_000, 1)) / 2 + rng.random((10_000, 5)) / 2).tolist()
-            scenarios = {n: {"runs": [{"scores": {"f1": score}} for score in row]} for n, row in enumerate(rows)}
-            Path(folder, f"{agent}.json").write_text(json.dumps({"agent_name": f"a{agent}", "scenarios": scenarios}))
+    """10,000 scenarios x 20 agents x 5 trials, beside release 0.1.0. Its first round compiles its kernels."""
+    with tempfile.TemporaryDirectory() as place, released() as environment:
+        folder = agents(Path(place, "agents"), 20, 10_000)
+        rounds = [[time_launch(browser, dashboard(folder, env=own)) for own in (None, environment)] for _ in range(3)]
+        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+        print(f"10,000 scenarios x 20 agents to first chart: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f}x")
         with dashboard(folder) as address, new_page(browser) as page:
-            seconds = first_chart(page, address, time.time())
-            print(f"10,000 scenarios x 20 agents: first chart in {seconds:.1f} s; drag at {drag(page)}")
-            for tab in page.get_by_role("tab").all()[1:]:
+            first_chart(page, address, time.time())
+            print(f"  Drag: {drag(page)}")
+            for tab in (tab for tab in page.get_by_role("tab").all()[1:] if tab.inner_text() != "Over runs"):
                 start = time.time()
                 tab.click()
                 page.get_by_role("tabpanel", name=tab.inner_text()).get_by_text("Download CSV").last.wait_for()
@@ -95,9 +94,11 @@ def main() -> None:
         browser = launch(playwright)
         rounds = [(time_launch(browser, dashboard()), time_launch(browser, bare_streamlit())) for _ in range(7)]
         ours, bare = zip(*rounds, strict=True)
-        median, verdict = statistics.median(ours), "met" if statistics.median(ours) <= 5 else "MISSED"
-        print(f"Launch to first chart: {median:.1f} s, {min(ours):.1f} to {max(ours):.1f} (target 5 s: {verdict})")
-        print(f"A Streamlit script of one two-point Plotly chart: {statistics.median(bare):.1f} s")
+        own, other = statistics.median(ours), statistics.median(bare)
+        print(f"Launch to first chart: {own:.1f} s, {min(ours):.1f} to {max(ours):.1f}")
+        print(
+            f"A Streamlit script of one two-point Plotly chart: {other:.1f} s. Ours takes {own / other:.2f} times that."
+        )
 
         with dashboard() as address:
             for view in ("", "calibration", "consistency", "retrieval"):

@@ -26,6 +26,7 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     "selective run.jsonl": lambda frame, path: frame[["confidence", "correct"]].to_json(
         path, orient="records", lines=True
     ),
+    "selective run.json": lambda frame, path: frame[["confidence", "correct"]].to_json(path, orient="records"),
     "consistency trials.csv": lambda frame, path: _csv(frame[["scenario", "trial", "correct"]], path),
 }
 
@@ -58,7 +59,6 @@ def measured(job: str, rows: int) -> str:
 def main() -> None:
     describe_machine()
     for job in WRITERS:
-        measured(job, 10_000)  # Compiles the kernels, if they are not cached.
         print(f"{job}: {measured(job, 10**6)}; {measured(job, 10**7)}", flush=True)
 
 

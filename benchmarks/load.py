@@ -48,7 +48,7 @@ def peak_megabytes(address: Any) -> float:
 def opening(folder: Path) -> None:
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        for rows in (100_000, 1_000_000, 10_000_000):  # The first compiles the kernels, if they are not cached.
+        for rows in (1_000_000, 10_000_000):
             path = table(folder, rows)
             with dashboard() as address, browser.new_page() as page:
                 app = Driver(page)

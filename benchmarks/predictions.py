@@ -41,6 +41,14 @@ def main() -> None:
     rng = np.random.default_rng(0)
     confidence = rng.beta(5, 2, ROWS)
     correct = rng.random(ROWS) < confidence
+    keys = confidence.view(np.uint64) << 1 | correct
+    race(
+        "Curve and AURC, beside a bare sort of as many keys",
+        lambda: evaldial.risk_coverage(confidence, correct, device=DEVICE).aurc,
+        lambda: np.sort(keys),
+        target=1 / 1.4,
+        rounds=9,
+    )
     compare("float64", confidence, correct)
     compare("float32", confidence.astype(np.float32), correct)
 

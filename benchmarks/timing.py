@@ -16,24 +16,25 @@ def chosen_device() -> str:
     return resolve_device(parser.parse_known_args()[0].device)
 
 
-def describe_machine() -> None:
+def describe_machine(device: str | None = None) -> None:
     import llvmlite.binding as llvm
 
     features = llvm.get_host_cpu_features()
     vectors = next((name for name in ("avx512vpopcntdq", "avx512f", "avx2", "neon") if features.get(name)), "no SIMD")
     python = f"Python {platform.python_version()}"
-    print(f"{cores()} cores, {llvm.get_host_cpu_name()}, {vectors}, {python}, device {chosen_device()}")
+    print(f"{cores()} cores, {llvm.get_host_cpu_name()}, {vectors}, {python}, device {device or chosen_device()}")
 
 
 def race(
-    name: str, ours: Callable[[], object], peer: Callable[[], object], *, target: float | None, rounds: int = 5
-) -> None:
-    """Time the two in turn, so that both meet the same noise, and print their medians' ratio."""
-    ours()  # Loads the compiled kernels.
+    name: str, ours: Callable[[], object], peer: Callable[[], object], *, target: float | None = None, rounds: int = 5
+) -> float:
+    """Time the two in turn, so that both meet the same noise, and print their medians' ratio. Returns our median."""
+    ours()  # Loads what is loaded on first use.
     times = [(_seconds(ours), _seconds(peer)) for _ in range(rounds)]
     own, other = (statistics.median(side) for side in zip(*times, strict=True))
-    verdict = "" if target is None else f" (target {target:g}x: {'met' if other / own >= target else 'MISSED'})"
-    print(f"{name}: {own:.3f} s against {other:.3f} s, {other / own:.1f}x{verdict}", flush=True)
+    verdict = "" if target is None else f" (target {target:.3g}x: {'met' if other / own >= target else 'MISSED'})"
+    print(f"{name}: {own:.3f} s against {other:.3f} s, {other / own:.2f}x{verdict}", flush=True)
+    return float(own)
 
 
 def _seconds(function: Callable[[], object]) -> float:

@@ -1,6 +1,7 @@
-"""Which devices there are, and a connection to a cluster."""
+"""Which devices there are, how the CPU's kernel gets compiled, and a connection to a cluster."""
 
-from evaldial._core.compute.device import likely_devices, resolve_device
+from evaldial._core.compute.device import device_faults, likely_devices, resolve_device
 from evaldial._core.compute.pieces import connected
+from evaldial.retrieval._loading import compile_aside
 
-__all__ = ["connected", "likely_devices", "resolve_device"]
+__all__ = ["compile_aside", "connected", "device_faults", "likely_devices", "resolve_device"]

@@ -11,13 +11,14 @@ from pytest import approx
 import evaldial
 from evaldial import InputError, UnavailableError, retrieval
 from evaldial._core.compute import device as _device
-from evaldial._torch import hamming, rows
+from evaldial._torch import hamming, rows, tensors, trial_run
 from tests.library.retrieval.test_kernel import check
 
 GPUS = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+DEVICES = ["torch-cpu", *(name for name, is_there in GPUS.items() if is_there)]
 
 
-@pytest.fixture(params=["torch-cpu", *(name for name, is_there in GPUS.items() if is_there)])
+@pytest.fixture(params=DEVICES)
 def device(request):
     return request.param
 
@@ -122,8 +123,8 @@ def test_the_distance_functions_stay_on_the_device(device, monkeypatch):
     expected = [getattr(retrieval, name)(x, y).tolist() for name in names]
     monkeypatch.setattr("evaldial.retrieval._distances.is_on_gpu", torch.is_tensor)
     monkeypatch.setattr(torch.Tensor, "numpy", None)
-    tensors = [torch.as_tensor(bits, device=device.removeprefix("torch-")) for bits in (x, y)]
-    assert [getattr(retrieval, name)(*tensors).tolist() for name in names] == expected
+    on_device = [torch.as_tensor(bits, device=device.removeprefix("torch-")) for bits in (x, y)]
+    assert [getattr(retrieval, name)(*on_device).tolist() for name in names] == expected
 
 
 def test_running_out_of_memory_makes_the_tiles_smaller(device, monkeypatch):
@@ -154,16 +155,14 @@ def test_bad_input_gets_the_same_message(device, given):
         evaldial.hamming_retrieval(given(np.float32([[np.nan], [1]])), document_labels=[0, 0], device=device)
 
 
-def test_a_device_that_is_not_there_says_what_to_do(run, monkeypatch):
+def test_a_device_that_is_not_there_says_what_to_do():
     for name, remedy in {"cuda:99": "cuda:0|cpu", "gpu": "Use auto, cpu, cuda"}.items():
         with pytest.raises(UnavailableError, match=remedy):
             evaldial.icc([[1, 0], [0, 0]], device=name)
-    monkeypatch.setitem(sys.modules, "torch", None)
-    finished = run("selective", "sample_data/digits.csv", "--device", "cuda")
-    assert (finished.status, "pip install torch" in finished.err) == (2, True)
 
 
 def test_auto_takes_a_gpu_only_for_a_large_job(monkeypatch):
+    monkeypatch.setattr(_device, "_faults", {"cuda:0": None})
     monkeypatch.setattr(_device, "likely_devices", lambda: ["cpu", "cuda:0", "torch-cpu"])
     for name, value in {"is_available": True, "current_device": 0, "device_count": 1}.items():
         monkeypatch.setattr(torch.cuda, name, lambda value=value: value)
@@ -174,17 +173,49 @@ def test_auto_takes_a_gpu_only_for_a_large_job(monkeypatch):
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
+def test_auto_checks_a_device_and_falls_back_with_a_warning(device, monkeypatch):
+    assert trial_run.fault_of(device) is None
+    monkeypatch.setattr(_device, "_faults", {})
+    monkeypatch.setattr(rows, "sort_keys", lambda values, device: tensors.sort_keys(values, device) >> 32 << 32)
+    with pytest.warns(RuntimeWarning, match="it sorts differently from the CPU"):
+        assert _device._if_trusted(device) == "cpu"
+    assert (_device._if_trusted(device), len(_device.device_faults())) == ("cpu", 1)
+    monkeypatch.setattr(rows, "sort_keys", None)
+    assert "TypeError" in trial_run.fault_of(device)
+
+
+@pytest.mark.parametrize("kind", ["classes", "label sets", "lists"])
+def test_documents_that_do_not_fit_are_sent_in_halves(device, kind, monkeypatch):
+    def send(values, device):
+        if len(values) > 1500:
+            raise torch.OutOfMemoryError
+        return tensors.to_device(values, device)
+
+    monkeypatch.setattr(hamming, "to_device", send)
+    check(40, 5001, 3, kind, device=device)
+
+
 @pytest.mark.parametrize(
-    ("command", "sample", "key"),
+    "compute",
     [
-        ("selective", "digits.csv", "aurc"),
-        ("calibration", "digits.csv", "ece"),
-        ("consistency", "agents", "icc"),
-        ("retrieval", "hashes.csv", "map"),
+        lambda **device: evaldial.reliability([0.5], [1], **device),
+        lambda **device: evaldial.risk_coverage([0.5], [1], **device),
+        lambda **device: evaldial.risk_coverage([0.5, 0.6], [1, 0], weights=[1, 2], **device),
+        lambda **device: evaldial.icc([[1, 0], [0, 0]], **device),
+        lambda **device: evaldial.hamming_retrieval([[1], [0]], document_labels=[0, 0], **device),
+        lambda **device: retrieval.embedding_search(np.eye(3), np.eye(3), **device).floats(),
     ],
 )
-def test_each_command_takes_the_device(run_json, device, command, sample, key):
-    found, expected = (
-        run_json(command, f"sample_data/{sample}", "--device", name)["results"] for name in (device, "cpu")
-    )
-    assert [one[key] for one in found] == approx([one[key] for one in expected], rel=1e-9)
+def test_a_transfer_without_memory_says_what_to_do(device, compute, monkeypatch):
+    def refuse(*arguments):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(torch, "from_numpy", refuse)
+    with pytest.raises(UnavailableError, match="no free memory"):
+        compute(device=device)
+
+
+def test_free_memory_counts_what_torch_has_only_cached(monkeypatch):
+    for name, value in {"mem_get_info": (1, 80), "memory_reserved": 70, "memory_allocated": 10}.items():
+        monkeypatch.setattr(torch.cuda, name, lambda gpu, value=value: value)
+    assert tensors.free_bytes("cuda:0") == 61

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evaldial import InputError
+from evaldial.hardware import device_faults
 from evaldial.readers import Notice
 from evaldial_app.core.blocks import Figure, Headline, Row, Text, Values
 from evaldial_app.core.options import ViewOptions
@@ -58,6 +59,7 @@ def findings_of(
             by_subject.setdefault(tuple(subject.items()), dict(subject)).update(figures)
         if printed := [block for block in blocks if isinstance(block, Text | Table | Figure) and _is_printed(block)]:
             parts.append(Part(section.title, printed, dial))
+    notices += (Notice(fault, warning=True) for fault in device_faults())
     headlines = list(view.headlines(results, options))
     return Findings(headlines, parts, list(by_subject.values()), list(dict.fromkeys(notices)))
 

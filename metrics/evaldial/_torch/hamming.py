@@ -7,22 +7,31 @@ so autocast is turned off. TF32 rounds only the factors, which are 0 and 1, and 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
 
 from evaldial._core.data.arrays import Ints
-from evaldial._core.data.codes import MOST_BITS, Codes
+from evaldial._core.data.codes import MOST_BITS, Codes, runs
 from evaldial._core.data.relevance import Classes, LabelSets, Lists, Parsed
 from evaldial._core.data.tensors import is_usual_tensor
-from evaldial._torch.tensors import Tensor, is_out_of_memory, place, to_device, to_host, without_autocast
-from evaldial.errors import UnavailableError
+from evaldial._torch.tensors import (
+    Tensor,
+    free_bytes,
+    is_out_of_memory,
+    memory_explained,
+    to_device,
+    to_host,
+    without_autocast,
+)
 
-_EXACT_BITS = 2048
+_EXACT_BITS, _FEWEST = 2048, 2**10
 _PAIR_BYTES, _MOST_PAIRS, _CPU_PAIRS = 24, 2**27, 2**21
 _MOST_QUERIES, _MOST_COPIES, _ROW_COUNTERS = 1024, 32, 8192
 
 
+@memory_explained()
 @without_autocast()
 def plain_codes(values: Tensor, *, packed: bool) -> Codes | None:
     """Pack codes on the tensor's device. None if they are at all unusual, which leaves them to the host's checks."""
@@ -39,6 +48,7 @@ def plain_codes(values: Tensor, *, packed: bool) -> Codes | None:
     return Codes(_packed(values), values.shape[1])
 
 
+@memory_explained()
 def plain_labels(documents: Any, queries: Any, sizes: tuple[int, int]) -> Classes | LabelSets | None:
     """Take class ids or rows of 0 and 1 on their device. None if they are at all unusual, as in `plain_codes`."""
     sides = documents, queries
@@ -52,23 +62,27 @@ def plain_labels(documents: Any, queries: Any, sizes: tuple[int, int]) -> Classe
     return None
 
 
+@memory_explained()
 @without_autocast()
 def histograms(
     documents: Codes, queries: Codes, relevance: Parsed, counts: Ints, device: str, progress: Callable[[float], object]
 ) -> None:
     """Add one piece's pairs to `counts`, which is [all or relevant, query, distance].
 
-    The host waits for the device once for each block of queries. If memory runs out, tiles are halved.
+    The host waits for the device once for each block of queries. If memory runs out, tiles are halved; and if the
+    documents themselves do not fit, so are they.
     """
-    codes, labels = (
-        to_device(documents.packed, device),
-        None if isinstance(relevance, Lists) else to_device(relevance.documents, device),
-    )
-    tile_pairs, done = _pairs_that_fit(device), 0
+    if (held := _held(documents, relevance, device)) is None:
+        for place, half in enumerate(runs(len(documents), (len(documents) + 1) // 2)):
+            part = Codes(documents.packed[half], documents.bits)
+            report = partial(lambda before, done: progress((before + done) / 2), place)
+            histograms(part, queries, relevance.window(half), counts, device, report)
+        return
+    (codes, labels), tile_pairs, done = held, _pairs_that_fit(device), 0
     while done < len(queries):
         rows = slice(done, min(done + min(_MOST_QUERIES, max(tile_pairs >> 10, 1)), len(queries)))
-        query_codes = to_device(queries.packed[rows], device)
         try:
+            query_codes = to_device(queries.packed[rows], device)
             if isinstance(relevance, Lists):
                 block_counts = _scan(codes, None, query_codes, None, documents.bits, tile_pairs)
                 listed = to_device(relevance.of_queries(rows).pairs, device)
@@ -79,12 +93,19 @@ def histograms(
             counts[:, rows] += to_host(block_counts)
             progress((done := rows.stop) / len(queries))
         except RuntimeError as error:
-            if not is_out_of_memory(error):
+            if not is_out_of_memory(error) or (tile_pairs := tile_pairs // 2) < _FEWEST:
                 raise
-            if (tile_pairs := tile_pairs // 2) < 2**10:
-                raise UnavailableError(
-                    f"The device '{device}' has no free memory. Free some, or use the device cpu."
-                ) from error
+
+
+def _held(documents: Codes, relevance: Parsed, device: str) -> tuple[Tensor, Tensor | None] | None:
+    """The documents' codes and labels on the device, or None if they do not fit and are enough to halve."""
+    try:
+        labels = None if isinstance(relevance, Lists) else to_device(relevance.documents, device)
+        return to_device(documents.packed, device), labels
+    except RuntimeError as error:
+        if not is_out_of_memory(error) or len(documents) < _FEWEST:
+            raise
+    return None
 
 
 def product_type(device: Any) -> Any:
@@ -150,10 +171,6 @@ def _packed(values: Tensor) -> Tensor:
 
 def _pairs_that_fit(device: str) -> int:
     """How many pairs one tile may hold, using half of the device's free memory."""
-    if device.startswith("cuda"):
-        free = torch.cuda.mem_get_info(place(device))[0]
-    elif device == "mps":
-        free = torch.mps.recommended_max_memory() - torch.mps.driver_allocated_memory()
-    else:
+    if device == "torch-cpu":
         return _CPU_PAIRS
-    return min(max(int(free) // 2 // _PAIR_BYTES, 2**16), _MOST_PAIRS)
+    return min(max(free_bytes(device) // 2 // _PAIR_BYTES, 2**16), _MOST_PAIRS)

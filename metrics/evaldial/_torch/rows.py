@@ -8,11 +8,21 @@ from numpy.typing import NDArray
 
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints
 from evaldial._core.data.tensors import is_usual_tensor
-from evaldial._torch.tensors import Tensor, floats_of, is_out_of_memory, sort_keys, to_device, to_host, without_autocast
+from evaldial._torch.tensors import (
+    Tensor,
+    floats_of,
+    is_out_of_memory,
+    memory_explained,
+    sort_keys,
+    to_device,
+    to_host,
+    without_autocast,
+)
 
 _FEWEST_ROWS = 1024
 
 
+@memory_explained()
 @without_autocast()
 def plain_rows(
     confidence: Tensor, correct: ArrayLike, abstained: ArrayLike, *, probabilities: bool
@@ -37,6 +47,7 @@ def plain_rows(
     return scores if scores.dtype == torch.float64 else scores.float(), right != 0, len(confidence) - len(scores)
 
 
+@memory_explained()
 def counts(confidence: Tensor | Floats, correct: Any, device: str) -> list[tuple[Floats, Ints, Ints]]:
     """The distinct confidences, ascending, with their rows and errors. In several parts, if memory ran out."""
     try:
@@ -48,16 +59,18 @@ def counts(confidence: Tensor | Floats, correct: Any, device: str) -> list[tuple
     return [part for half in halves for part in counts(confidence[half], correct[half], device)]
 
 
+@memory_explained()
 def distinct(confidence: Floats, device: str) -> tuple[Floats, Ints]:
     """The distinct confidences, ascending, and each row's index among them."""
     keys, groups = torch.unique(sort_keys(confidence, device), return_inverse=True)
     return floats_of(keys), to_host(groups)
 
 
+@memory_explained()
 def bins(confidence: Tensor | Floats, correct: Any, lows: Floats, device: str) -> list[NDArray[Any]]:
     """Count each bin's rows and right rows, and sum its c and its c(1 - c)."""
     edges, sums = to_device(lows, device), to_device(np.zeros((4, len(lows))), device)
-    for start in range(0, len(correct), step := 2**24):
+    for start in range(0, len(correct), step := 2**22):
         values, right = (to_device(column[start : start + step], device) for column in (confidence, correct))
         places, wide = torch.bucketize(values.contiguous(), edges, right=True) - 1, values.double()
         for row, weights in enumerate((torch.ones_like(wide), right.double(), wide, wide * (1 - wide))):

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from evaldial._core.data.arrays import ArrayLike
+from evaldial.errors import UnavailableError
 
 Tensor: TypeAlias = Any
 
@@ -42,22 +43,41 @@ def has_float64(device: str) -> bool:
     return device != "mps"
 
 
-def sort_keys(values: Tensor | NDArray[Any], device: str) -> Tensor:
+def sort_keys(values: Tensor, device: str) -> Tensor:
     """Integers that sort as these floats do, so that a device without float64 can sort those too."""
-    plain = values + 0.0  # Turns -0 into 0, so that the two tie.
-    if torch.is_tensor(plain):
-        bits = plain.view(torch.int32 if plain.dtype == torch.float32 else torch.int64)
+    if torch.is_tensor(values):
+        bits = values.contiguous().view(torch.int32 if values.dtype == torch.float32 else torch.int64)
     else:
-        bits = plain.view(f"i{plain.itemsize}")
+        bits = np.ascontiguousarray(values).view(f"i{values.itemsize}")
     keys = to_device(bits, device)
-    return torch.where(keys < 0, keys ^ torch.iinfo(keys.dtype).max, keys)
+    # Sign and size become one integer, in which -0 is 0. Float arithmetic would also flush tiny values on some GPUs.
+    return torch.where(keys < 0, -(keys & torch.iinfo(keys.dtype).max), keys)
 
 
 def floats_of(keys: Tensor) -> NDArray[Any]:
     """The floats that `sort_keys` made these keys of, on the host."""
-    bits = to_host(torch.where(keys < 0, keys ^ torch.iinfo(keys.dtype).max, keys))
-    return bits.view(f"f{bits.itemsize}")
+    signed = to_host(keys)
+    return np.asarray(np.copysign(np.abs(signed).view(f"f{signed.itemsize}"), signed, dtype=f"f{signed.itemsize}"))
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
     return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)  # mps has only the text.
+
+
+@contextmanager
+def memory_explained() -> Iterator[None]:
+    """Say what to do where memory runs out and the work cannot be cut smaller. It also serves as a decorator."""
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise UnavailableError("The device has no free memory for this. Free some, or use the device cpu.") from error
+
+
+def free_bytes(device: str) -> int:
+    """What can still be had on a GPU. Its driver counts torch's cache of freed blocks as used, and this does not."""
+    if device == "mps":
+        return int(torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory())
+    gpu = place(device)
+    return int(torch.cuda.mem_get_info(gpu)[0] + torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu))

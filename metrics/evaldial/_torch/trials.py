@@ -3,9 +3,10 @@
 import torch
 
 from evaldial._core.data.arrays import Floats, Ints
-from evaldial._torch.tensors import floats_of, has_float64, sort_keys, to_device, to_host
+from evaldial._torch.tensors import floats_of, has_float64, memory_explained, sort_keys, to_device, to_host
 
 
+@memory_explained()
 def grouped(value: Floats, scenario: Ints, starts: Ints, device: str) -> tuple[Floats, Floats, Floats]:
     """Sort each scenario's scores. Returns them, each scenario's mean, and its sum of squared deviations."""
     keys, order = sort_keys(value, device).sort()

@@ -287,11 +287,16 @@ def check_bins(bins: int, binning: str) -> None:
 def _bin_rows(confidence: Floats, correct: Bools, lows: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     """Count each bin's rows and right rows, and sum its c and its c(1 - c)."""
     values, lows, bins = confidence.astype(np.float64, copy=False), lows.astype(np.float64), len(lows)
-    places = (values * bins).astype(np.intp)
+    scaled = values * bins
+    places = scaled.astype(np.intp)
     # The product is only a guess, since 0.29 * 100 is under 29. Where a row lies near an edge, the edges decide.
     reach = np.abs(lows * bins - np.arange(bins)).max() + 1e-9 * bins
-    near = np.flatnonzero(np.abs(values * bins - places - 0.5) >= 0.5 - reach)
+    scaled -= np.rint(scaled)
+    near = np.flatnonzero(np.abs(scaled, out=scaled) <= reach)
     places[near] = np.searchsorted(lows, values[near], "right") - 1
-    totals, variances = (np.bincount(places, weights, bins) for weights in (values, values * (1 - values)))
-    wrong, right = np.bincount(2 * places + correct, minlength=2 * bins).reshape(bins, 2).T
-    return wrong + right, right, totals.astype(np.float64), variances.astype(np.float64)
+    totals = np.bincount(places, values, bins).astype(np.float64)
+    variances = np.bincount(places, np.multiply(values, 1 - values, out=scaled), bins).astype(np.float64)
+    places <<= 1
+    places += correct
+    wrong, right = np.bincount(places, minlength=2 * bins).reshape(bins, 2).T
+    return wrong + right, right, totals, variances

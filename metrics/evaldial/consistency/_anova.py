@@ -120,12 +120,13 @@ def _resampled_sums(terms: Floats, resamples: int, seed: int) -> Floats:
         shares = np.diff(firsts, append=size) / size
         return terms[:, firsts] @ np.random.default_rng(seed).multinomial(size, shares, resamples).T
     at_once = max(1, _DRAWS_AT_ONCE // size)
-    drawn = _times_drawn if size * resamples <= _MOST_KEPT_DRAWS else _times_drawn.__wrapped__
-
-    def batch(number: int) -> Floats:
-        return terms @ drawn(size, min(at_once, resamples - number * at_once), seed, number).T.astype(np.float64)
-
-    return np.hstack(in_threads(batch, range(math.ceil(resamples / at_once))))
+    batches = [
+        (size, min(at_once, resamples - start), seed, start // at_once) for start in range(0, resamples, at_once)
+    ]
+    if size * resamples <= _MOST_KEPT_DRAWS:
+        return np.vstack([_times_drawn(*batch).astype(np.float64) @ terms.T for batch in batches]).T
+    summed = in_threads(lambda batch: np.einsum("rs,ts->rt", _times_drawn.__wrapped__(*batch), terms), batches)
+    return np.vstack(summed).T
 
 
 @lru_cache(maxsize=_MOST_KEPT_DRAWS // _DRAWS_AT_ONCE * 2)

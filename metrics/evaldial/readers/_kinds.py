@@ -1,5 +1,6 @@
 """Which view a file or a folder is for."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +22,7 @@ from evaldial.readers._trials import holds_trials
 
 _Opener = Callable[[Source], Table]
 
-_MOST_FILES_TRIED = 50
+_MOST_FILES_TRIED, _LONG_BYTES = 50, 10**6
 _NO_HARNESS = (".csv", ".tsv", ".parquet", ".xlsx")
 """In these, a `case_id` with a `score` may well be for flagging."""
 
@@ -53,8 +54,16 @@ def _holds_scores(source: Source, open_table: _Opener) -> bool:
 def _kinds_in(item: Opened, open_table: _Opener) -> list[Kind]:
     """List every kind that a folder plainly holds, or the one kind of a file."""
     files = files_of(item) if isinstance(item, Folder) and not ParquetSet.of(item) else []
-    spread = files[:: max(len(files) // _MOST_FILES_TRIED, 1)]
+    spread = {_likeness(file): file for file in files[:: max(len(files) // _MOST_FILES_TRIED, 1)]}.values()
     return list(dict.fromkeys(filter(None, (_kind_of(part, open_table) for part in (item, *spread)))))
+
+
+def _likeness(file: Source) -> object:
+    """Long JSON files that start with the same fields are taken to be of one kind, since each is slow to parse."""
+    with suppress(EvaldialError):
+        if file.suffix == ".json" and len(content := file.read()) > _LONG_BYTES:
+            return frozenset(re.findall(rb'"([A-Za-z_]+)"\s*:', content[:2000])) or file
+    return file
 
 
 def prediction_tables(item: Opened, open_table: _Opener = open_table) -> tuple[list[Source | ParquetSet], list[Notice]]:

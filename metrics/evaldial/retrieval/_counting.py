@@ -1,5 +1,6 @@
-"""One piece's histograms on the CPU: by plain numpy if it is small, and else by the kernel."""
+"""One piece's histograms on the CPU: by the kernel where that is worth loading, and else by plain numpy."""
 
+import os
 import threading
 from collections.abc import Callable
 from itertools import pairwise, product
@@ -12,11 +13,12 @@ from evaldial._core.compute.jit import cores, watched
 from evaldial._core.data.arrays import Ints
 from evaldial._core.data.codes import Codes, as_words, distances, runs
 from evaldial._core.data.relevance import Classes, LabelSets, Lists, Parsed
+from evaldial.retrieval import _loading
 
-PLAIN_WORDS = 2**24
-"""Up to this many pairs of words numpy takes a fifth of a second, less than loading numba does."""
+_PAIR_SECONDS, _WORD_SECONDS = 3e-9, 1e-9
+"""About what numpy takes on one core to count a pair, and to compare 64 of its bits."""
 
-_WORDS_AT_ONCE = 2**19
+_WORDS_AT_ONCE, _PAIRS_AT_ONCE = 2**19, 2**16
 _JOB_QUERIES, _JOB_CELLS, _JOB_TILES = 2048, 2**20, 8
 
 
@@ -24,26 +26,45 @@ def histograms(
     documents: Codes, queries: Codes, relevance: Parsed, counts: Ints, progress: Callable[[float], object]
 ) -> None:
     """Add one piece's pairs to `counts`, which is [all or relevant, query, distance]."""
-    if len(queries) * len(documents) * documents.n_words <= PLAIN_WORDS:
-        _count_plainly(documents, queries, relevance, counts)
-        progress(1.0)
-    else:
-        _count_sliced(documents, queries, relevance, counts, progress)
+    plain_seconds = len(queries) * len(documents) * (_PAIR_SECONDS + _WORD_SECONDS * documents.n_words) / cores()
+    count = _count_sliced if _loading.is_worth_it(plain_seconds) else _count_plainly
+    count(documents, queries, relevance, counts, progress)
     if isinstance(relevance, Lists):
         _count_listed(documents, queries, relevance, counts[1])
 
 
-def _count_plainly(documents: Codes, queries: Codes, relevance: Parsed, counts: Ints) -> None:
-    """Count with numpy, a block of pairs at a time. Listed relevant pairs are left to `_count_listed`."""
-    for columns in runs(len(documents), _WORDS_AT_ONCE // documents.n_words):
-        codes = documents.words(columns)
-        for rows in runs(len(queries), _WORDS_AT_ONCE // max(codes.size, counts.shape[2])):
-            total, relevant = counts[:, rows]
-            cells = distances(queries.words(rows)[:, None], codes) + total.shape[1] * np.arange(len(total))[:, None]
-            total += np.bincount(cells.ravel(), minlength=total.size).reshape(total.shape)
+def compile_kernel() -> None:
+    """Search one code with the kernel, in a process of its own. That leaves the machine code on disk."""
+    if hasattr(os, "nice"):
+        os.nice(19)  # The search that asked for this is still running.
+    code, classes = Codes(np.zeros((1, 8), np.uint8), 64), np.zeros(1, np.int64)
+    _count_sliced(code, code, Classes(classes, classes), np.zeros((2, 1, 65), np.int64), lambda done: None)
+
+
+def _count_plainly(
+    documents: Codes, queries: Codes, relevance: Parsed, counts: Ints, progress: Callable[[float], object]
+) -> None:
+    """Count with numpy, on all cores, a block of pairs at a time. Listed relevant pairs are left to `_count_listed`."""
+    width, counts_lock = counts.shape[2], threading.Lock()
+
+    def count(job: tuple[slice, slice]) -> None:
+        rows, columns = job
+        words, query_words = documents.words(columns).view(np.uint64).T.copy(), queries.words(rows).view(np.uint64)
+        job_counts = np.empty((len(query_words), 2, width), np.int64)  # The others, and the relevant.
+        for block in runs(len(query_words), _PAIRS_AT_ONCE // max(words.shape[1], 2 * width)):
+            cells = np.zeros((block.stop - block.start, words.shape[1]), np.uint16)
+            cells += np.arange(0, 2 * width * len(cells), 2 * width, dtype=np.uint16)[:, None]
+            for word, query_word in zip(words, query_words[block].T, strict=True):
+                cells += np.bitwise_count(word ^ query_word[:, None])
             if not isinstance(relevance, Lists):
-                is_relevant = relevance.holds(np.r_[rows][:, None], np.r_[columns])
-                relevant += np.bincount(cells[is_relevant], minlength=relevant.size).reshape(relevant.shape)
+                cells += relevance.holds(np.r_[rows][block, None], columns) * np.uint16(width)
+            job_counts[block] = np.bincount(cells.ravel(), minlength=job_counts[block].size).reshape(-1, 2, width)
+        with counts_lock:
+            counts[0, rows] += job_counts.sum(axis=1)
+            counts[1, rows] += job_counts[:, 1]
+
+    tiles = runs(len(documents), min(_PAIRS_AT_ONCE, _WORDS_AT_ONCE // documents.n_words))
+    watched(count, list(product(runs(len(queries), _JOB_CELLS // (4 * width) + 1), tiles)), progress)
 
 
 def _count_listed(documents: Codes, queries: Codes, lists: Lists, relevant: Ints) -> None:

@@ -41,13 +41,23 @@ def _of_ties(rows_from: Ints, errors_from: Ints, is_integral: bool) -> tuple[flo
     if is_integral:
         reciprocals = np.log1p(rows / rows_above.clip(1)) * (rows_above > 0)
     else:
-        reciprocals = rows / (rows_above + 1)
-        tied = np.flatnonzero(rows > 1)
-        reciprocals[tied] = _harmonic(rows_from[1:][tied], rows_from[:-1][tied])
-    risks = errors + (errors_above - errors / rows.clip(1) * rows_above) * reciprocals
-    trapezoids = rows * (errors_above + errors / 2)
-    ordered_pairs = errors * (rows_above - errors_above + (rows - errors) / 2)
-    return risks.sum(), trapezoids.sum(), ordered_pairs.sum()
+        # Where a tie is short beside the rows above it, two terms of the series about its middle have every digit.
+        middle = 1 / (rows_above + (rows + 1) / 2)
+        reciprocals = rows * middle
+        long = np.flatnonzero(reciprocals > 1e-4)
+        reciprocals *= 1 + (reciprocals**2 - middle**2) / 12
+        reciprocals[long] = _harmonic(rows_from[1:][long], rows_from[:-1][long])
+    rights, rights_above = rows - errors, rows_above - errors_above
+    risks = errors.sum() + _dot(errors_above - errors / np.maximum(rows, 1) * rows_above, reciprocals)
+    return (
+        risks,
+        _dot(rows, errors_above) + _dot(rows, errors) / 2,
+        _dot(errors, rights_above) + _dot(errors, rights) / 2,
+    )
+
+
+def _dot(first: Floats, second: Floats) -> float:
+    return float(np.einsum("i,i", first, second))  # BLAS would start threads of its own, and sum by their number.
 
 
 def _harmonic(above: Ints, last: Ints) -> Floats:

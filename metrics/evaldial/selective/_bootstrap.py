@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from evaldial._core.compute.jit import in_threads
 from evaldial._core.data.arrays import Floats, Ints
 from evaldial._core.data.sampling import Sampling
 from evaldial._core.statistics.inference import Interval
@@ -14,6 +15,9 @@ from evaldial.selective._buckets import Buckets
 DRAWS = 1000
 
 _UNSEEN_PLACES = 50
+_ROWS_AT_ONCE = 2**16
+_FEWEST_CELLS, _ROWS_A_CELL = 1000, 12
+"""Where there are many cells, with few rows each, it is quicker to draw the rows than each cell's count."""
 
 
 def resampled(tally: Tally, seed: int) -> Floats | Ints:
@@ -57,14 +61,41 @@ def _of_paired_rows(cells: list[Ints], buckets: tuple[int, int], seed: int) -> l
     answered = table.sum(axis=(1, 3))[:-1, :-1]
     for right in (0, 1):
         table[:-1, right, :-1, 1 - right] += answered / max(2 * answered.sum(), 1)
-    occupied = np.flatnonzero(table)
-    draws = np.random.default_rng(seed).multinomial(joint.sum(), table.ravel()[occupied] / table.sum(), DRAWS)
+    occupied, rng = np.flatnonzero(table), np.random.default_rng(seed)
+    if len(occupied) >= _FEWEST_CELLS and joint.sum() <= _ROWS_A_CELL * len(occupied):
+        return _row_by_row(joint, table.reshape(shape) - joint, rng)
+    draws = rng.multinomial(joint.sum(), table.ravel()[occupied] / table.sum(), DRAWS)
     ones, positions = np.ones(len(occupied), np.int64), np.arange(len(occupied))
     summing_matrices = [
         csr_array((ones, (positions, model_cells)), (len(occupied), size))
         for model_cells, size in zip(np.unravel_index(occupied, shape), shape, strict=True)
     ]
     return [np.asarray(draws @ matrix).reshape(DRAWS, -1, 2) for matrix in summing_matrices]
+
+
+def _row_by_row(joint: Ints, added: Floats, rng: np.random.Generator) -> list[Ints]:
+    """Draw from the rows that `joint` counts and from one more, which is spread over the cells as `added` is."""
+    size, at_once = int(joint.sum()), max(_ROWS_AT_ONCE // int(joint.sum()), 1)
+    cells = np.unravel_index(np.repeat(np.arange(joint.size), joint.ravel()), joint.shape)
+    shares = added.ravel().clip(0).cumsum()
+
+    def batch(job: tuple[int, np.random.Generator]) -> list[Ints]:
+        rows = job[1].integers(size + 1, size=(min(at_once, DRAWS - job[0]), size))
+        extra = np.flatnonzero(rows == size)
+        extra_cells = np.unravel_index(
+            shares.searchsorted(job[1].random(len(extra)) * shares[-1], "right"), joint.shape
+        )
+        counts = []
+        for own, own_extra, width in zip(cells, extra_cells, joint.shape, strict=True):
+            drawn = own.take(rows, mode="clip")
+            drawn.ravel()[extra] = own_extra
+            drawn += width * np.arange(len(drawn))[:, None]
+            counts.append(np.bincount(drawn.ravel(), minlength=width * len(drawn)))
+        return counts
+
+    starts = range(0, DRAWS, at_once)
+    batches = in_threads(batch, list(zip(starts, rng.spawn(len(starts)), strict=True)))
+    return [np.concatenate(counts).reshape(DRAWS, -1, 2) for counts in zip(*batches, strict=True)]
 
 
 def _of_clusters(

@@ -12,12 +12,12 @@ import pytest
 
 from evaldial import hamming_retrieval
 from evaldial._core.compute import jit
-from evaldial.retrieval import _counting, _histograms
+from evaldial.retrieval import _counting, _histograms, _loading
 
 
 @pytest.fixture(params=["plain", "kernel"])
 def counter(request, monkeypatch):
-    monkeypatch.setattr(_counting, "PLAIN_WORDS", 2**60 if request.param == "plain" else -1)
+    monkeypatch.setattr(_loading, "is_worth_it", lambda seconds: request.param != "plain")
 
 
 def reference(documents, queries, relevant):
@@ -69,7 +69,7 @@ def test_counts_are_exact_at_awkward_sizes(bits, n_documents, n_queries, kind):
 
 
 def test_shards_and_blocks_of_queries_add_up(monkeypatch):
-    monkeypatch.setattr(_counting, "PLAIN_WORDS", -1)
+    monkeypatch.setattr(_loading, "is_worth_it", lambda seconds: True)
     monkeypatch.setattr(_counting, "_JOB_QUERIES", 7)
     monkeypatch.setattr(_histograms, "_PIECE_DOCUMENTS", 1500)
     for kind in ("classes", "label sets", "lists"):
@@ -79,7 +79,7 @@ def test_shards_and_blocks_of_queries_add_up(monkeypatch):
 @pytest.mark.slow
 def test_the_kernel_is_exact_on_a_cpu_without_vector_extensions(tmp_path):
     script = (
-        "from tests.library.retrieval.test_kernel import _counting, check; _counting.PLAIN_WORDS = -1;"
+        "from tests.library.retrieval.test_kernel import _loading, check; _loading.is_worth_it = lambda _: True;"
         "check(64, 16000, 20, 'classes'); check(300, 3000, 20, 'label sets')"
     )
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
@@ -87,7 +87,7 @@ def test_the_kernel_is_exact_on_a_cpu_without_vector_extensions(tmp_path):
 
 
 def test_several_users_may_compute_at_once(monkeypatch):
-    monkeypatch.setattr(_counting, "PLAIN_WORDS", -1)
+    monkeypatch.setattr(_loading, "is_worth_it", lambda seconds: True)
     with ThreadPoolExecutor(6) as pool:
         assert len(list(pool.map(lambda bits: check(bits, 9000, 50, "classes"), range(60, 72)))) == 12
 

@@ -35,7 +35,9 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
     try:
-        status = _run((sys.argv[1:] if arguments is None else arguments) or ["serve"])
+        status = _run(
+            (sys.argv[1:] if arguments is None else arguments) or ["serve"], is_whole_process=arguments is None
+        )
     except Exception as error:
         if os.environ.get("EVALDIAL_DEBUG"):
             traceback.print_exc()
@@ -53,10 +55,13 @@ def _looks_like_a_path(word: str) -> bool:
     return not word.startswith("-") and (Path(word).exists() or bool(Path(word).suffix) or os.sep in word)
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: list[str], *, is_whole_process: bool) -> int:
     from evaldial import EvaldialError
+    from evaldial.hardware import compile_aside
     from evaldial_app.shells.cli.commands import application, command_names
 
+    if is_whole_process:
+        compile_aside()
     names = command_names()
     if arguments[0] not in names and (arguments[0] == "-" or _looks_like_a_path(arguments[0])):
         arguments = ["serve", *arguments]

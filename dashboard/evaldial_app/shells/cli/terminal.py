@@ -21,6 +21,7 @@ from evaldial_app.shells.cli.output import with_flag
 from evaldial_app.shells.findings import Findings
 
 _PIPE_WIDTH = 1000
+_GAP = "   "
 
 
 def print_findings(findings: Findings) -> None:
@@ -72,7 +73,7 @@ def _print_table(console: Console, table: Table) -> None:
     """Print a table. One too wide for the terminal goes on in another under it, so that no number is ever cut."""
     cells = table.written().map(escape.terminal)
     labels = {name: escape.terminal(table.term(name).label) for name in cells.columns}
-    widths = {name: max(map(cell_len, [labels[name], *cells[name]])) + 3 for name in cells.columns}
+    widths = {name: max(map(cell_len, [labels[name], *cells[name]])) + len(_GAP) for name in cells.columns}
     first, *others = cells.columns
     parts = [[first]]
     for name in others:
@@ -82,6 +83,14 @@ def _print_table(console: Console, table: Table) -> None:
 
     console.print(rich.text.Text(escape.terminal(table.title), "bold"))
     for part in parts:
+        if sum(widths[name] for name in part) <= console.width:  # Rich would take a millisecond for each row.
+            columns = (_padded([labels[name], *cells[name]], widths[name], table.term(name).is_number) for name in part)
+            head, *rows = map(_GAP.join, zip(*columns, strict=True))
+            console.print(rich.text.Text(head, "bold"), soft_wrap=True)
+            console.file.write(
+                "\n".join([("-" if console.options.ascii_only else "─") * cell_len(head), *rows, "", ""])
+            )
+            continue
         grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name in part:
             grid.add_column(
@@ -90,3 +99,8 @@ def _print_table(console: Console, table: Table) -> None:
         for row in cells[part].itertuples(index=False):
             grid.add_row(*map(rich.text.Text, row))
         console.print(grid, "")
+
+
+def _padded(texts: Sequence[str], width: int, is_number: bool) -> list[str]:
+    spaces = (" " * (width - len(_GAP) - cell_len(text)) for text in texts)
+    return [space + text if is_number else text + space for text, space in zip(texts, spaces, strict=True)]

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from evaldial.hardware import likely_devices
+from evaldial.hardware import device_faults, likely_devices
 from evaldial.phrases import listed
 from evaldial_app.core.hardware import Hardware
 from evaldial_app.shells.page import state
+from evaldial_app.shells.page.messages import say
 from evaldial_app.shells.page.site import site
 from evaldial_app.shells.page.state import Machine
 
@@ -21,6 +22,8 @@ def hardware() -> Hardware:
 
 def device_picker(used: Iterable[str]) -> None:
     """Show the picker, unless there is only the CPU. Its label names the devices that were `used` for the figures."""
+    for fault in device_faults():
+        say(fault, st.warning)
     if hardware().device in ("auto", "cpu") and set(_devices()) <= {"auto", "cpu", "torch-cpu"}:
         return
     st.selectbox(

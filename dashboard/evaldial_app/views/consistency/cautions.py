@@ -81,7 +81,9 @@ def may_be_codes(agent: ScoredAgent) -> bool:
 
 def _gaps(study: Study) -> Iterator[Notice]:
     """Name the scenarios that an agent lacks, and that others ran which share scenarios with it."""
-    ran = {agent: frozenset(map(str, agent.result.trials.scenarios)) for agent in study.agents}
+    distinct: dict[frozenset[str], frozenset[str]] = {}  # Equal sets become one, which is then quick to compare.
+    named = {agent: frozenset(map(str, agent.result.trials.scenarios)) for agent in study.agents}
+    ran = {agent: distinct.setdefault(names, names) for agent, names in named.items()}
     for agent, own in ran.items():
         others = {ran[other] for other in study.peers(agent)} - {own}
         if lacking := sorted(

@@ -73,7 +73,9 @@ def _controls(goal: Goal, point: FlaggingPoint | None) -> Row:
     controls = [Control(name, USUAL[name], width=200) for name in goal.fields]
     if point is None:
         return Row(controls)
-    return Row([*controls, Button(f"Go: {goal.title[0].lower()}{goal.title[1:]}", lambda now: {"threshold": point.threshold})])
+    return Row(
+        [*controls, Button(f"Go: {goal.title[0].lower()}{goal.title[1:]}", lambda now: {"threshold": point.threshold})]
+    )
 
 
 def _figures(point: FlaggingPoint | None, options: FlaggingOptions) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import platform
 import re
 import shutil
 import sys
+import warnings
 from pathlib import Path
 
 from evaldial._core.compute.extras import import_extra
@@ -17,6 +18,7 @@ ROW_SECONDS, WORD_PAIR_SECONDS, PRODUCT_SECONDS = 3e-8, 3e-10, 3e-11
 """About what one core takes to tally a row, to compare 64 bits of a query with a document's, and one float."""
 
 _IMPORT_SECONDS, _START_SECONDS = 5.0, 0.25  # About what a GPU costs first: with torch still to import, and without.
+_faults: dict[str, str | None] = {}
 
 
 def resolve_device(device: object, data: ArrayLike = None, core_seconds: float = 0) -> str:
@@ -25,6 +27,7 @@ def resolve_device(device: object, data: ArrayLike = None, core_seconds: float =
     Args:
         device: "cpu" is numba's kernels. "cuda", "cuda:N" and "mps" are torch's, and "torch-cpu" runs those on the CPU.
             "auto" takes the GPU that `data` is on, or any GPU if the work would outlast starting it, or else "cpu".
+            It first checks a GPU against the CPU on a small case, and takes the CPU with a warning if they differ.
         data: the array to be reduced. Only "auto" looks at it.
         core_seconds: about how long the work would take on one core. Only "auto" looks at it.
 
@@ -83,6 +86,20 @@ def likely_devices() -> list[str]:
     return ["cpu", *(f"cuda:{number}" for number in range(cards)), *["mps"] * is_apple, "torch-cpu"]
 
 
+def device_faults() -> list[str]:
+    """Say which GPUs "auto" has passed over in this process, because they failed its check against the CPU.
+
+    Returns:
+        A sentence for each. The same was also given as a `RuntimeWarning`.
+
+    Example:
+        >>> from evaldial.hardware import device_faults
+        >>> device_faults()
+        []
+    """
+    return [fault for fault in _faults.values() if fault]
+
+
 def is_on_gpu(values: object) -> bool:
     return is_tensor(values) and values.device.type in ("cuda", "mps")  # type: ignore[attr-defined]
 
@@ -90,11 +107,22 @@ def is_on_gpu(values: object) -> bool:
 def _chosen(data: ArrayLike, seconds: float) -> str:
     """The device that "auto" stands for, where the work would take `seconds` on all of the CPU's cores."""
     if is_on_gpu(data):
-        return str(data.device).replace("mps:0", "mps")
+        return _if_trusted(str(data.device).replace("mps:0", "mps"))
     if seconds < (_START_SECONDS if "torch" in sys.modules else _IMPORT_SECONDS):
         return "cpu"
     gpus = [name.partition(":")[0] for name in likely_devices() if "cpu" not in name]
     try:
-        return resolve_device(gpus[0]) if gpus else "cpu"
+        return _if_trusted(resolve_device(gpus[0])) if gpus else "cpu"
     except UnavailableError:
         return "cpu"
+
+
+def _if_trusted(gpu: str) -> str:
+    if gpu not in _faults:
+        from evaldial._torch.trial_run import fault_of
+
+        fault = fault_of(gpu)
+        _faults[gpu] = sentence = fault and f"The CPU is used in place of the device '{gpu}', because {fault}."
+        if sentence:
+            warnings.warn(sentence, RuntimeWarning, stacklevel=1)
+    return "cpu" if _faults[gpu] else gpu

@@ -14,7 +14,7 @@ _Arguments = ParamSpec("_Arguments")
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_BLOCK = 2**16  # The arrays that numpy makes of a block stay in a core's cache.
+_BLOCK = 2**17  # The arrays that numpy makes of a block stay in a core's cache.
 _CONFIGURING = threading.Lock()
 
 
@@ -57,10 +57,13 @@ def cores() -> int:
 
 def in_threads(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """Call `function` on each item, on all cores, and return the results in order."""
-    if len(items) == 1:
-        return [function(items[0])]
+    if len(items) <= 1:
+        return list(map(function, items))
+    # A thread takes a run of neighbours, so that two seldom wait for the same fresh page of memory.
+    size = max(len(items) // (4 * cores()), 1)
     with ThreadPoolExecutor(cores()) as pool:
-        return list(pool.map(function, items))
+        done = pool.map(lambda start: list(map(function, items[start : start + size])), range(0, len(items), size))
+        return [result for run in done for result in run]
 
 
 def watched(function: Callable[[_Item], object], items: Sequence[_Item], progress: Callable[[float], object]) -> None:
@@ -74,7 +77,11 @@ def watched(function: Callable[[_Item], object], items: Sequence[_Item], progres
         pool.shutdown(cancel_futures=True)
 
 
-def in_blocks(function: Callable[[slice], _Result], rows: int, size: int = 0) -> list[_Result]:
+def in_blocks(function: Callable[[slice], _Result], rows: int) -> list[_Result]:
     """Call `function` on each block of `rows`, in threads. Blocks have one size, so sums do not depend on the cores."""
-    size = min(size or _BLOCK, _BLOCK)
-    return in_threads(function, [slice(start, start + size) for start in range(0, max(rows, 1), size)])
+    return in_threads(function, blocks(rows))
+
+
+def blocks(rows: int) -> list[slice]:
+    """Cut `rows` into blocks. There is always one, and the last may reach past the end."""
+    return [slice(start, start + _BLOCK) for start in range(0, max(rows, 1), _BLOCK)]

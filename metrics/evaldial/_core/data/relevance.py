@@ -25,7 +25,7 @@ class Classes(NamedTuple):
     documents: NDArray[np.integer[Any]]
     queries: NDArray[np.integer[Any]]
 
-    def holds(self, queries: Ints, documents: Ints) -> Bools:
+    def holds(self, queries: Ints, documents: Ints | slice) -> Bools:
         return np.asarray(self.queries[queries] == self.documents[documents])
 
     def window(self, rows: slice) -> "Classes":
@@ -38,7 +38,7 @@ class LabelSets(NamedTuple):
     documents: Bytes
     queries: Bytes
 
-    def holds(self, queries: Ints, documents: Ints) -> Bools:
+    def holds(self, queries: Ints, documents: Ints | slice) -> Bools:
         return np.asarray((as_words(self.queries[queries]) & as_words(self.documents[documents])).any(axis=-1))
 
     def window(self, rows: slice) -> "LabelSets":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldial._core.compute.device import ROW_SECONDS, resolve_device
+from evaldial._core.compute.jit import in_blocks
 from evaldial._core.data.arrays import (
     ArrayLike,
     Bools,
@@ -104,7 +105,8 @@ def all_rows(
 
     if skipped is not None:
         scores, outcomes = np.where(skipped, 0, scores), np.where(skipped, False, outcomes)
-    low, high = scores.min(initial=0), scores.max(initial=0)
+    ends = np.array(in_blocks(lambda block: (scores[block].min(initial=0), scores[block].max(initial=0)), len(scores)))
+    low, high = ends.min(), ends.max()
     if not (np.isfinite(low) and np.isfinite(high)):
         refuse(~np.isfinite(scores), scores, f"{scores_name} must be finite")
     if probabilities and (low < 0 or high > 1):

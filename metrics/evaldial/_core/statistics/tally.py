@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import in_blocks, in_threads
-from evaldial._core.compute.sort import sort_in_place
-from evaldial._core.data.arrays import ArrayLike, Bools, Floats, Ints, round_to
+from evaldial._core.compute.jit import in_blocks
+from evaldial._core.data.arrays import ArrayLike, Floats, Ints, round_to
 from evaldial._core.data.rows import Rows, checked_rows
 from evaldial._core.data.sampling import Sampling
 from evaldial._core.display import Summarised
+from evaldial._core.statistics.counting import counts_from
 from evaldial._core.statistics.inference import assumption_of
 from evaldial._core.statistics.sample import Sample
 from evaldial._core.statistics.share import Share
@@ -269,19 +268,7 @@ def tally_rows(rows: Rows) -> Tally:
         parts = counts(rows.confidence, rows.correct, rows.device)
         confidence, sizes, errors = (np.concatenate(column) for column in zip(*parts, strict=True))
         return Tally.from_counts(confidence, sizes, errors, rows.n_abstained, rows.float_type, rows.device)
-    scores, correct = rows.confidence, rows.correct
-    bits = scores.view(f"u{scores.itemsize}")
-    if scores.min(initial=0) >= 0:
-        distinct, rows_from, errors_from = _count(bits, correct)
-    else:
-        # `_count` needs the sign bit, so each sign is counted alone. Inverted, negative floats ascend.
-        negative = scores < 0
-        low, low_rows, low_errors = _count(~bits[negative], correct[negative])
-        high, high_rows, high_errors = _count(bits[~negative], correct[~negative])
-        distinct = np.concatenate([~low, high])
-        rows_from = np.concatenate([low_rows[:-1] + high_rows[0], high_rows])
-        errors_from = np.concatenate([low_errors[:-1] + high_errors[0], high_errors])
-    return Tally(distinct.view(scores.dtype), rows_from, errors_from, rows.n_abstained, rows.float_type)
+    return Tally(*counts_from(rows.confidence, rows.correct), rows.n_abstained, rows.float_type)
 
 
 def _with_sample(rows: Rows, sampling: Sampling) -> Tally:
@@ -301,40 +288,3 @@ def _with_sample(rows: Rows, sampling: Sampling) -> Tally:
     return replace(
         Tally.from_counts(confidence, sizes, errors, rows.n_abstained, rows.float_type, rows.device), sample=sample
     )
-
-
-def _count(bits: NDArray[Any], correct: Bools) -> tuple[NDArray[Any], Ints, Ints]:
-    """Tally non-negative floats, given as their bits, which sort as the floats do.
-
-    Shifting out the sign makes room for `correct` in the lowest bit. One plain sort of these keys then
-    does the work of an argsort and two gathers, several times as fast.
-    """
-    keys, is_first = np.empty_like(bits), np.ones(len(bits), bool)
-    in_blocks(lambda block: np.bitwise_or(bits[block] << 1, correct[block], out=keys[block]), len(keys))
-    sort_in_place(keys)
-
-    def survey(block: slice) -> tuple[int, int, int]:
-        later = slice(block.start + 1, block.stop + 1)
-        np.greater(keys[later] ^ keys[block][: len(keys[later])], 1, out=is_first[later])
-        return block.start, len(keys[block]), int(np.count_nonzero(keys[block] & 1))
-
-    starts, sizes, rights = np.array(in_blocks(survey, len(keys))).T
-    firsts = np.cumsum(
-        [0, *(np.count_nonzero(is_first[start : start + size]) for start, size in zip(starts, sizes, strict=True))]
-    )
-    errors = (sizes - rights)[::-1].cumsum()[::-1]
-    distinct = keys if firsts[-1] == len(keys) else np.empty(firsts[-1], keys.dtype)  # Fresh memory is slow to touch.
-    rows_from, errors_from = np.zeros(len(distinct) + 1, np.int64), np.zeros(len(distinct) + 1, np.int64)
-
-    def fill(number: int) -> None:
-        block, places = slice(starts[number], starts[number] + sizes[number]), slice(*firsts[number : number + 2])
-        kept = slice(None) if places.stop - places.start == sizes[number] else np.flatnonzero(is_first[block])
-        steps = np.empty(sizes[number] + 1, np.int64)  # From the errors at each row or above to those at the next.
-        steps[0] = errors[number]
-        np.subtract(keys[block] & 1, 1, out=steps[1:], dtype=np.int64, casting="unsafe")
-        errors_from[places] = steps.cumsum(out=steps)[:-1][kept]
-        rows_from[places] = np.arange(len(keys) - block.start, len(keys) - block.stop, -1)[kept]
-        np.right_shift(keys[block][kept], 1, out=distinct[places])
-
-    in_threads(fill, range(len(starts)))
-    return distinct, rows_from, errors_from

@@ -44,11 +44,11 @@ def open_table(file: SourceLike | ParquetSet, *, headed: bool = True) -> Table:
 
 
 def table_or_json(
-    content: bytes, source: Source, object_hook: ObjectHook = None, *, headed: bool = True
+    content: bytes, source: Source, object_hook: ObjectHook = None, *, headed: bool = True, as_value: bool = False
 ) -> Table | Parsed:
     """Read content of any format as a table, except that JSON may come back only parsed.
 
-    With an `object_hook` it always does, for the readers of formats that are not tables.
+    With `as_value` it always does, for the readers of formats that are not tables.
     """
     if content.startswith(b"PAR1"):
         return read_parquet(content, source)
@@ -61,5 +61,5 @@ def table_or_json(
         raise InputError(f"{source.name} is empty.")
     if not looks_like_json(text):
         return read_delimited(text, source, headed=headed)
-    table = None if object_hook else read_even_lines(text, source) or read_even_list(text, source)
+    table = None if as_value else read_even_lines(text, source) or read_even_list(text, source)
     return table or parse_json(text, source.name, object_hook)

@@ -72,10 +72,7 @@ def _agent(name: str, parts: list[Part], metrics: tuple[str, ...], several_tasks
     agent_metrics = [metric for metric in metrics if any(metric in part.runs.scores for part in parts)] or list(metrics)
     columns = {metric: _column(parts, metric, trials["scenario"]) for metric in agent_metrics}
     score_table = pd.DataFrame({metric: values for metric, (values, _) in columns.items()})
-    # Of a trial that was saved twice, the copy with more scores stays.
-    n_scores = score_table[trials["uid"].notna()].count(axis=1)
-    best_first = trials.loc[n_scores.sort_values(ascending=False, kind="stable").index]
-    if len(copies := best_first.index[best_first.duplicated(["scenario", "uid"])]):
+    if len(copies := _copies(trials, score_table)):
         notices.append(Notice(f"{name}: {counted(len(copies), 'trial')} saved twice, and counted once."))
         trials, score_table, task = trials.drop(copies), score_table.drop(copies), task.drop(copies)
     if (files := trials["file"].nunique()) > 1:
@@ -83,9 +80,12 @@ def _agent(name: str, parts: list[Part], metrics: tuple[str, ...], several_tasks
         notices.append(Notice(f"{name}: the trials of {files:,} files, {shown}.", option="group"))
 
     # A metric does not apply to a task that was judged only by others.
-    has_scores = score_table.notna().groupby(task, observed=True).transform("any")
-    applies = {metric: has_scores[metric] | ~has_scores.any(axis=1) for metric in agent_metrics}
-    scores = {metric: score_table[metric][rows] for metric, rows in applies.items() if rows.any()}
+    if score_table.notna().to_numpy().all():
+        scores = {metric: score_table[metric] for metric in agent_metrics}
+    else:
+        has_scores = score_table.notna().groupby(task, observed=True).transform("any")
+        applies = {metric: has_scores[metric] | ~has_scores.any(axis=1) for metric in agent_metrics}
+        scores = {metric: score_table[metric][rows] for metric, rows in applies.items() if rows.any()}
     names = _trial_names(trials)
     kept = trials[["scenario", "file"]] if names is None else trials[["scenario", "file"]].assign(trial=names)
     labels = {metric: own for metric, (_, own) in columns.items() if own and metric in scores}
@@ -94,6 +94,14 @@ def _agent(name: str, parts: list[Part], metrics: tuple[str, ...], several_tasks
         text = f"{name}: {listed(consensus)} counts as a judge. A consensus inflates agreement: remove it."
         notices.append(Notice(text, warning=True, is_grave=True))
     return Agent(name, kept.astype("category"), scores, labels, trials["reason"].dropna())
+
+
+def _copies(trials: pd.DataFrame, scores: pd.DataFrame) -> "pd.Index[int]":
+    """The trials that were saved twice. Of each, the copy with more scores stays."""
+    if not (has_uid := trials["uid"].notna()).any():
+        return trials.index[:0]
+    best_first = trials.loc[scores[has_uid].count(axis=1).sort_values(ascending=False, kind="stable").index]
+    return best_first.index[best_first.duplicated(["scenario", "uid"])]
 
 
 def _column(parts: list[Part], metric: str, scenarios: Column) -> tuple[Floats, dict[float, str] | None]:

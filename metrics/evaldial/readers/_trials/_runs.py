@@ -1,9 +1,9 @@
 """What each format's reader gives: one agent's trials in one file."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple, Self
 
@@ -97,23 +97,35 @@ class Runs:
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
-    def of(
-        cls, trials: Iterable[Trial], agent: object = None, *, task: str = "", first: Sequence[str] = (), **about: Any
+    def of(cls, trials: Iterable[Trial], agent: object = None, **about: Any) -> Self:
+        """Gather `trials` into columns. `about` is as for `of_columns`."""
+        columns: Any = list(zip(*trials, strict=True)) or [()] * len(Trial._fields)
+        return cls.of_columns(*columns, agent=agent, **about)
+
+    @classmethod
+    def of_columns(
+        cls,
+        scenarios: Sequence[object],
+        labels: Sequence[object],
+        scored: Sequence[Mapping[str, Any]],
+        uids: Sequence[object] = (),
+        definitions: Sequence[str | None] = (),
+        reasons: Sequence[object] = (),
+        /,
+        *,
+        agent: object = None,
+        task: str = "",
+        first: Sequence[str] = (),
+        **about: Any,
     ) -> Self:
-        """Gather `trials` into columns. The metrics named in `first`, and their dotted parts, lead in that order."""
-        rows = list(trials)
-        cells = defaultdict[str, list[Any]](lambda: [None] * len(rows))
-        scenarios, labels, scored, uids, definitions, reasons = zip(*rows, strict=True) if rows else [()] * 6
-        n_metrics = 0
-        for place, trial_scores in enumerate(scored):
-            _gather(trial_scores, "", place, cells)
-            if len(cells) > n_metrics:  # Each new metric takes a cell in every trial.
-                n_metrics = len(cells)
-                check_limit("cells", n_metrics * len(rows), "The trials have at least {} scores")
+        """Take a column for each field of `Trial`. The metrics in `first`, with their dotted parts, come first."""
+        cells: dict[str, list[Any]] = {}
+        _gather(scored, "", cells)
         if None in scenarios:
             raise KeyError("scenario id")
-        frame = pd.DataFrame({"scenario": _texts(scenarios), "trial": _texts(labels), "uid": _texts(uids)})
-        frame["reason"] = _texts([str(reason)[:_LONGEST_REASON] if reason else None for reason in reasons])
+        reasons = [str(reason)[:_LONGEST_REASON] if reason else None for reason in reasons]
+        texts = {"scenario": scenarios, "trial": labels, "uid": uids, "reason": reasons}
+        frame = pd.DataFrame({name: _texts(values, len(scenarios)) for name, values in texts.items()})
         ranks = {name: rank for rank, name in enumerate(dict.fromkeys(first))}
         metrics = sorted(cells, key=lambda metric: ranks.get(metric, ranks.get(metric.partition(".")[0], len(ranks))))
         columns = {metric: _scores(cells[metric]) for metric in metrics}
@@ -123,23 +135,34 @@ class Runs:
         return cls(frame, scores, name, _printable(task), definitions=marks, **about)
 
 
-def _gather(scores: Mapping[str, Any], prefix: str, place: int, cells: Mapping[str, list[Any]]) -> None:
-    """Put one trial's scores at its `place` in each metric's `cells`. Nested scores get dotted names."""
-    for name, value in scores.items():
-        if isinstance(value, dict):
-            _gather(value, f"{prefix}{name}.", place, cells)
+def _gather(scored: Sequence[Mapping[str, Any]], prefix: str, cells: dict[str, list[Any]]) -> None:
+    """Add to `cells` each metric's value in every trial. Nested scores get dotted names."""
+    for name in dict.fromkeys(chain.from_iterable(scored)):
+        check_limit("cells", (len(cells) + 1) * len(scored), "The trials have at least {} scores")
+        values = [scores.get(name) for scores in scored]
+        if dict in set(map(type, values)):
+            inner = [value if isinstance(value, dict) else {} for value in values]
+            values = [None if isinstance(value, dict) else value for value in values]
+            has_own = any(name in scores and not isinstance(scores[name], dict) for scores in scored)
+            cells |= {prefix + name: values} if has_own else {}
+            _gather(inner, f"{prefix}{name}.", cells)
+        elif earlier := cells.get(prefix + name):  # Some trials nest what others write with a dot.
+            cells[prefix + name] = [old if new is None else new for old, new in zip(earlier, values, strict=True)]
         else:
-            cells[prefix + name][place] = value
+            cells[prefix + name] = values
 
 
-def _texts(values: Sequence[Any]) -> "pd.Series[str]":
+def _texts(values: Sequence[Any], size: int) -> "pd.Series[str]":
+    """No `values` at all are `size` gaps."""
     distinct = [value for value in dict.fromkeys(values) if value is not None]
     places = {None: -1} | {value: place for place, value in enumerate(distinct)}
-    codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+    codes = np.fromiter(map(places.__getitem__, values), np.int64, size) if distinct else np.full(size, -1)
     return pd.Series(Labels(codes, list(map(_printable, distinct))).spelled_out())
 
 
 def _printable(value: object) -> str:
+    if type(value) is str and value.isascii() and value.isalnum():  # Most ids are, and need no mending.
+        return value
     whole = isinstance(value, float) and value.is_integer()
     return name_of(f"{value:.0f}" if whole else value).encode(errors="replace").decode()
 

@@ -57,7 +57,8 @@ def parse(source: Source) -> Table | Parsed:
         return Parsed(_inspect.unpacked(content, source.name))
     if _junit.is_xml(content):
         return Parsed(_junit.parsed(content, source.name))
-    return table_or_json(content, source, object_hook=_without_transcript)
+    has_transcripts = any(key.encode() in content for key in _TRANSCRIPTS) or b"\0" in content[:100]  # In UTF-16.
+    return table_or_json(content, source, _without_transcript if has_transcripts else None, as_value=True)
 
 
 def read_harness(value: Any, place: Place) -> tuple[str, list[Runs]] | None:

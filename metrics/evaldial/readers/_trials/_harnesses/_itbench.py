@@ -14,12 +14,11 @@ def read_leaderboard(value: Any, place: Place) -> list[Runs] | None:
     scenarios = value.get("scenarios") if isinstance(value, dict) else None
     if not (isinstance(scenarios, dict) and any(has(entry, "runs") for entry in scenarios.values())):
         return None
-    trials = (
-        Trial(name, number, (run and (run.get("scores") or run.get("metrics"))) or {})
-        for name, scenario in scenarios.items()
-        for number, run in enumerate(scenario.get("runs") or [], start=1)
-    )
-    return [Runs.of(trials, value.get("agent_name"))]
+    runs = {name: scenario.get("runs") or [] for name, scenario in scenarios.items()}
+    names = [name for name, own in runs.items() for _ in own]
+    numbers = [number for own in runs.values() for number in range(1, len(own) + 1)]
+    scores = [(run and (run.get("scores") or run.get("metrics"))) or {} for own in runs.values() for run in own]
+    return [Runs.of_columns(names, numbers, scores, agent=value.get("agent_name"))]
 
 
 def read_evaluations(value: Any, place: Place) -> list[Runs] | None:
