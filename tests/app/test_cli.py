@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -122,3 +124,18 @@ def test_a_file_for_another_command_is_led_to_it(run):
     ):
         finished = run(command, f"sample_data/{sample}")
         assert (finished.status, f"Use `evaldial {right}`" in finished.err) == (2, True), command
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("from evaldial_app.shells.cli import commands, serve; import evaldial_app.shells.page.server", {"pandas"}),
+        ("main(['selective', 'sample_data/digits.csv', '--json'])", {"numba", "rich.table", "jinja2", "narwhals"}),
+        ("main(['consistency', 'sample_data/agents'])", {"numba"}),
+    ],
+)
+def test_a_start_loads_only_what_it_needs(code, unwanted):
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    script = f"{report}; from evaldial_app.cli import main; {code}"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
+    assert not unwanted & set(loaded.split())

@@ -203,7 +203,7 @@ def test_documents_that_do_not_fit_are_sent_in_halves(device, kind, monkeypatch)
         lambda **device: evaldial.risk_coverage([0.5, 0.6], [1, 0], weights=[1, 2], **device),
         lambda **device: evaldial.icc([[1, 0], [0, 0]], **device),
         lambda **device: evaldial.hamming_retrieval([[1], [0]], document_labels=[0, 0], **device),
-        lambda **device: retrieval.embedding_search(np.eye(3), np.eye(3), **device).floats(),
+        lambda **device: retrieval.embedding_search(np.eye(3), np.eye(3), **device).nearest(),
     ],
 )
 def test_a_transfer_without_memory_says_what_to_do(device, compute, monkeypatch):

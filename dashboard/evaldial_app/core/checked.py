@@ -1,6 +1,7 @@
 """Frozen values that are checked as they are made."""
 
-from typing import Any, Self
+from types import NoneType
+from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -24,3 +25,9 @@ class Checked(BaseModel):
     def but(self, **changes: Any) -> Self:
         """A copy with `changes`, which still knows which of its fields were set."""
         return self.of(**({name: getattr(self, name) for name in self.model_fields_set} | changes))
+
+
+def plain_type(annotation: Any) -> Any:
+    """`annotation` without its `| None`."""
+    parts = get_args(annotation)
+    return next(part for part in parts if part is not NoneType) if NoneType in parts else annotation

@@ -10,9 +10,9 @@ from evaldial import InputError
 from evaldial.readers import Kind, Notice, Plan, Source, open_all
 from evaldial_app.core.bundle import Bundle
 from evaldial_app.core.cache import digest_of
+from evaldial_app.core.checked import plain_type
 from evaldial_app.core.files import Opened
 from evaldial_app.core.hardware import USUAL, Hardware
-from evaldial_app.core.options import plain_type
 from evaldial_app.core.term import Term
 
 _Data = TypeVar("_Data", bound="Data")

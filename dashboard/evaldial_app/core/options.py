@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from types import NoneType
+from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, get_args, get_origin
 
 from pydantic import Field
 
-from evaldial_app.core.checked import Checked
+from evaldial_app.core.checked import Checked, plain_type
 from evaldial_app.core.term import Term
 
 _Options = TypeVar("_Options", bound="Options")
@@ -66,6 +66,7 @@ class Options(Checked):
         return Term(field.title or name.replace("_", " ").capitalize(), field.description or "")
 
     @classmethod
+    @cache
     def link_keys(cls) -> dict[str, str]:
         """The fields that a link holds, each with its key there."""
         return {name: cls.link_prefix + name for name in cls.model_fields if cls.use(name).in_link}
@@ -137,12 +138,6 @@ class ViewOptions(Options):
     def for_command(self) -> Self:
         """The options as a command takes them."""
         return self
-
-
-def plain_type(annotation: Any) -> Any:
-    """`annotation` without its `| None`."""
-    parts = get_args(annotation)
-    return next(part for part in parts if part is not NoneType) if NoneType in parts else annotation
 
 
 def fixed_choices(annotation: Any) -> tuple[Any, ...]:

@@ -79,7 +79,7 @@ class Table:
         """Split the table by model, where its first column repeats models' names. Each part's title has the name."""
         first = self.frame.columns[0]
         if self.whose:
-            return [replace(self, title=f"{self.title}: {self.whose}", whose="")]
+            return [self.brief()]
         if not self.term(first).is_subject or self.frame[first].is_unique:
             return [self]
         groups = self.frame.groupby(first, sort=False)
@@ -87,7 +87,12 @@ class Table:
 
     def brief(self) -> Self:
         """This table with its model's name in the title, and without a first column that only repeats that."""
-        return self.by_subject()[0] if self.whose or len(set(self.frame.iloc[:, 0])) == 1 else self
+        if self.whose:
+            return replace(self, title=f"{self.title}: {self.whose}", whose="")
+        names = self.frame.iloc[:, 0].tolist()
+        if len(names) > 1 and len(set(names)) == 1 and self.term(self.frame.columns[0]).is_subject:
+            return replace(self, title=f"{self.title}: {names[0]}", frame=self.frame.iloc[:, 1:])
+        return self
 
     def written(self) -> pd.DataFrame:
         rows = (

@@ -1,9 +1,13 @@
 """The registry of views. Each is a package with a `VIEW`, which is imported only when it is needed."""
 
-import importlib
+from __future__ import annotations
 
-from evaldial.readers import Kind
-from evaldial_app.core.view import AnyView
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # They would load pandas, before the server listens.
+    from evaldial.readers import Kind
+    from evaldial_app.core.view import AnyView
 
 REGISTRY = {
     "selective": "evaldial_app.views.selective",

@@ -21,18 +21,10 @@ from evaldial_app.core.view import AnyView, Section
 from evaldial_app.settings import Settings
 from evaldial_app.shells.checks import check_read, uncovered_files, with_baseline, with_plan
 from evaldial_app.shells.cli import RequirementFailed
-from evaldial_app.shells.cli.flags import (
-    READING,
-    declare,
-    flag,
-    given,
-    option_flags,
-    paths_argument,
-    reading_flags,
-    taking_several,
-)
+from evaldial_app.shells.cli.flags import READING, given, option_flags, paths_argument, reading_flags, taking_several
 from evaldial_app.shells.cli.gate import Requirement
 from evaldial_app.shells.cli.output import print_json, progress
+from evaldial_app.shells.cli.signature import declare, flag
 from evaldial_app.shells.command import flag_named
 from evaldial_app.shells.findings import findings_of
 from evaldial_app.shells.report import IMAGES, format_of, output_of

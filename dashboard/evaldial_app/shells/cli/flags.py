@@ -1,39 +1,19 @@
-"""Flags that are made from fields. Typer reads a command's flags from its function's signature."""
+"""Flags that are made from the fields of options and of choices."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from inspect import Parameter, Signature
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from evaldial.phrases import listed
 from evaldial_app.core.input import Input
-from evaldial_app.core.options import Options, plain_type
-from evaldial_app.shells.command import flag_named
+from evaldial_app.core.options import Options
+from evaldial_app.shells.cli.signature import flag
 
 READING = "Reading the files (only where detection cannot tell)"
-
-
-def flag(
-    name: str,
-    annotation: Any,
-    help: str | None,
-    *,
-    written: str | None = None,
-    negatable: bool = False,
-    **settings: Any,
-) -> Parameter:
-    """An optional flag for the argument `name`. A tuple's flag repeats. One that is not given is None."""
-    annotation = plain_type(annotation)
-    if get_origin(annotation) is tuple:
-        item = get_args(annotation)[0]
-        annotation = list[get_args(item)[0] if get_origin(item) is Annotated else item]  # type: ignore[misc]
-    declaration = typer.Option(
-        flag_named(written or name) + f"/{flag_named(f'no_{name}')}" * negatable, help=help, **settings
-    )
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[annotation | None, declaration])
 
 
 def paths_argument(help: str) -> Parameter:
@@ -66,12 +46,6 @@ def reading_flags(file_type: Input[Any], panel: str = READING) -> list[Parameter
 def given(values: Mapping[str, Any], flags: Iterable[Parameter]) -> dict[str, Any]:
     """The values of those of the `flags` that were typed."""
     return {flag.name: values[flag.name] for flag in flags if values[flag.name] not in (None, [])}
-
-
-def declare(command: Callable[..., Any], parameters: Iterable[Parameter]) -> None:
-    named = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in parameters]
-    command.__signature__ = Signature(named)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in named}
 
 
 def taking_several(flags: Collection[str]) -> type[TyperCommand]:

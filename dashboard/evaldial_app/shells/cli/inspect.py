@@ -14,8 +14,9 @@ from evaldial_app.core import escape
 from evaldial_app.core.blocks import to_json
 from evaldial_app.core.files import by_kind
 from evaldial_app.core.view import AnyView
-from evaldial_app.shells.cli.flags import declare, flag, paths_argument, reading_flags
+from evaldial_app.shells.cli.flags import paths_argument, reading_flags
 from evaldial_app.shells.cli.output import progress, reading_lines
+from evaldial_app.shells.cli.signature import declare, flag
 from evaldial_app.shells.cli.terminal import print_notices
 from evaldial_app.shells.command import PLAN_FILE, choices_of, command_of, flag_named
 from evaldial_app.views import first_views

@@ -8,9 +8,9 @@ import typer
 
 from evaldial import InputError, set_limits
 from evaldial.hardware import resolve_device
-from evaldial_app.core.options import plain_type
+from evaldial_app.core.checked import plain_type
 from evaldial_app.settings import Settings
-from evaldial_app.shells.cli.flags import declare, flag
+from evaldial_app.shells.cli.signature import declare, flag
 
 _STDIN = Path("-")
 

@@ -12,9 +12,10 @@ from evaldial import ChoiceError, InputError
 from evaldial.hardware import resolve_device
 from evaldial.phrases import listed, quoted
 from evaldial.readers import Notice, Plan, open_all
+from evaldial_app.core.checked import plain_type
 from evaldial_app.core.files import by_kind
 from evaldial_app.core.hardware import Hardware
-from evaldial_app.core.options import ViewOptions, plain_type
+from evaldial_app.core.options import ViewOptions
 from evaldial_app.core.reading import read
 from evaldial_app.core.view import AnyView, unwatched
 from evaldial_app.shells.checks import check_read, suited_view, uncovered_files, with_baseline, with_plan

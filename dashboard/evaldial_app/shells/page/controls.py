@@ -8,7 +8,8 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from evaldial_app.core.blocks import Control
-from evaldial_app.core.options import Options, fixed_choices, plain_type
+from evaldial_app.core.checked import plain_type
+from evaldial_app.core.options import Options, fixed_choices
 from evaldial_app.shells.page import state
 
 

@@ -1,7 +1,7 @@
 """The dial as a Streamlit component."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from evaldial_app.core.dial.board import Board, Position
 _SCRIPT = dial.SCRIPT + dial.PLOTLY_LOADER + Path(__file__).with_name("dial_mount.js").read_text(encoding="utf-8")
 
 
+@cache
 def plotly_address() -> str:
     # The one way to serve a folder that works under every host: plotly.js is then fetched once, and
     # from the installed package. Inlined, its 4.7 MB would travel again at each move.

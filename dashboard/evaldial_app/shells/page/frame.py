@@ -92,5 +92,6 @@ def warm_up() -> None:
     sample, options = open_path(SAMPLE_FOLDER / next(iter(view.input.samples))), view.options()
     with suppress(InputError):  # The limits may be set below the sample.
         if not (data := view.read(Request((sample,), view.input.choices()), options)).is_empty:
+            options = options.but(**{str(view.focus): view.input.subjects(data)[0][1]})  # As the page pins it.
             results = view.compute(data, options, unwatched)
             view.dial.board(results, view.dial.started(results, options))

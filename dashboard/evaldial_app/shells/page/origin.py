@@ -14,7 +14,9 @@ _MOST_NAMES = 12
 def show_origin(files: OpenFiles) -> None:
     if files.items and all(key.startswith("sample:") for key in files.items):
         title = escape.html(title_of(next(iter(files.items))))
-        st.html(f'<p class="evaldial-sample">{title}. <button class="evaldial-upload">Upload your own</button></p>')
+        st.container(key="sample").html(
+            f'<p class="evaldial-sample">{title}. <button class="evaldial-upload">Upload your own</button></p>'
+        )
     if any(share.left_out is None for share in files.shares):
         say(
             "This is shared data. It may lack columns of the original files that these figures do not need.", st.caption

@@ -19,14 +19,14 @@ def show_table(table: Table, *, key: str, tab: str) -> None:
     """Show a short table as plain HTML, which loads at once, and a long one as a grid that scrolls and sorts."""
     if table.frame.empty:
         return
-    if (title := table.brief().title) != tab:
-        st.html(f'<h2 class="evaldial-title">{escape.html(title)}</h2>')
+    if (brief := table.brief()).title != tab:
+        st.html(f'<h2 class="evaldial-title">{escape.html(brief.title)}</h2>')
     if table.note:
         say(table.note)
     if len(table.frame) <= _MOST_PLAIN_ROWS and table.frame.shape[1] <= _MOST_COLUMNS:
-        st.html(table.brief().to_html())
+        st.html(brief.to_html())
     else:
-        _show_grid(table.brief())
+        _show_grid(brief)
     download_button("Download CSV", table.to_csv, file_named(table.title, "csv"), key=f"table {key}", type="tertiary")
 
 
