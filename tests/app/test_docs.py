@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from docs.make_reference import PAGE, reference
+from tests.app.test_surface import library
+
 ROOT = Path(__file__).parents[2]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 COMMANDS = {
@@ -33,3 +36,9 @@ def test_the_links():
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
             ], anchor
+
+
+def test_the_reference_is_current_and_has_every_public_name():
+    assert PAGES[PAGE] == reference(), "Run `python -m docs.make_reference`."
+    public = {line.rpartition(".")[2] for line in library() if line.startswith("evaldial.")}
+    assert public <= set(re.findall(r"(?m)^- `(\w+)", PAGES[PAGE]))

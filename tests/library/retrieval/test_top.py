@@ -5,7 +5,6 @@ from itertools import chain, groupby, permutations, product
 
 import numpy as np
 import pytest
-import pytrec_eval
 import scipy.sparse
 from pytest import approx
 
@@ -15,6 +14,7 @@ from evaldial.retrieval import HammingRetrieval, Histograms
 
 def by_trec_eval(scores, qrels, k):
     """Each query's nDCG, recall and reciprocal rank, of its best `k` by `scores`."""
+    pytrec_eval = pytest.importorskip("pytrec_eval", reason="it has no wheel for Linux on ARM")
     judged = {str(query): {str(row): int(grade) for row, grade in own.items()} for query, own in enumerate(qrels)}
     run = {str(query): {str(row): float(own[row]) for row in np.argsort(-own)[:k]} for query, own in enumerate(scores)}
     found = pytrec_eval.RelevanceEvaluator(judged, {f"ndcg_cut.{k}", f"recall.{k}", "recip_rank"}).evaluate(run)

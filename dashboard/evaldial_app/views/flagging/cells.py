@@ -68,8 +68,7 @@ def section(dataset: Scorers, options: FlaggingOptions) -> Iterator[Block]:
             if size > len(places)
             else "The riskiest come first." * (size > 1)
         )
-        whose = f"{place.title}: " * options.in_print + f"{counted(size, 'row')} of {model.name}"
-        yield Text(f"{whose}. {listed}".rstrip())
+        yield Text(f"{place.title}: {counted(size, 'row')} of {model.name}. {listed}".rstrip())
         positive = np.full(len(places), "yes" if place.is_positive else "no")
         yield from rows.listing(model, "rows", rows.rows_table(place.title, model, places, TERMS, is_positive=positive))
 

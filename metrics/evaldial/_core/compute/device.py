@@ -25,7 +25,7 @@ def resolve_device(device: object, data: ArrayLike = None, core_seconds: float =
     """Check a `device=` argument, and name the device that will do the work.
 
     Args:
-        device: "cpu" is numba's kernels. "cuda", "cuda:N" and "mps" are torch's, and "torch-cpu" runs those on the CPU.
+        device: "cpu" needs no torch. "cuda", "cuda:N" and "mps" are torch's, and "torch-cpu" runs that code on the CPU.
             "auto" takes the GPU that `data` is on, or any GPU if the work would outlast starting it, or else "cpu".
             It first checks a GPU against the CPU on a small case, and takes the CPU with a warning if they differ.
         data: the array to be reduced. Only "auto" looks at it.
