@@ -25,8 +25,8 @@ PACKAGES = (
 )
 _OPENING = """# Reference
 
-Every public name, with the first lines of its docstring. `help()` on it adds the arguments, the errors and an example, and
-[Library](library.md) shows the names at work. Those marked † can also be imported from `evaldial` itself.
+Every public name, with the first lines of its docstring. `help()` on it adds the arguments, the errors and an
+example, and [Library](library.md) shows the names at work. Those marked † can also be imported from `evaldial` itself.
 `python -m docs.make_reference` writes this page."""
 
 

@@ -27,6 +27,14 @@ def test_the_commands_on_the_samples(run, page, tmp_path, monkeypatch):
         assert finished.status == 0, finished.err
 
 
+def test_the_readme_answers_five_questions_as_the_commands_do(run, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    examples = re.findall(r"(?m)^\$ evaldial (.*)\n(.*)", PAGES[ROOT / "README.md"])
+    assert len({command.split()[0] for command, _ in examples}) == 5
+    for command, answer in examples:
+        assert answer in run(*shlex.split(command)).out
+
+
 def test_the_links():
     for path, text in PAGES.items():
         for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
