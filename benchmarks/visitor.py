@@ -23,9 +23,9 @@ class Visitor:
 
     def rerun(self, query: str | None = None, widget: Any = None, fragment: str = "") -> float:
         """The seconds until the page is whole."""
-        message = BackMsg()
+        message, self._query = BackMsg(), self._query if query is None else query
         state = message.rerun_script
-        state.query_string, state.fragment_id = self._query if query is None else query, fragment
+        state.query_string, state.fragment_id = self._query, fragment
         state.page_name, state.page_script_hash = self._page, self._script
         state.cached_message_hashes.extend(self._hashes)
         if widget:

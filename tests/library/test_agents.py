@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from benchmarks import agent_intervals
 from evaldial import InputError, compare_agents, icc
-from evaldial.consistency import compare_runs, label_agreement
+from evaldial.consistency import _runs, compare_runs, label_agreement
 
 
 @pytest.mark.slow
@@ -52,6 +52,20 @@ def test_a_run_of_only_the_easy_scenarios_is_no_better():
     )
     assert result.means[3] == approx(result.means[1])
     assert result.p.reason == "no two runs differ on a scenario"
+
+
+def test_runs_with_gaps_and_repeats_compare_alike_in_sparse_and_in_full_tables(monkeypatch):
+    rng = np.random.default_rng(0)
+    scenarios, runs = rng.integers(0, 30, 120), rng.integers(0, 6, 120)
+    scores, results = rng.random(120) + runs / 10, []
+    for cells in (0, 100):
+        monkeypatch.setattr(_runs, "_MOST_CELLS_A_TRIAL", cells)
+        results.append(compare_runs(scores, scenarios=scenarios, runs=runs))
+    sparse, full = results
+    assert (full.means, full.contrast) == (approx(sparse.means), approx(sparse.contrast))
+    assert (full.p, full.n_shared) == (approx(sparse.p), sparse.n_shared)
+    table = pd.Series(scores).groupby([scenarios, runs]).mean().unstack()[list(full.contrast)].dropna()
+    assert (full.contrast, full.n_shared) == (approx(table.mean().to_dict()), len(table))
 
 
 def test_alpha_is_that_of_krippendorffs_example():

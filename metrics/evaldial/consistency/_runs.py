@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from evaldial._core.statistics.undefined import Undefined
 from evaldial.consistency._scores import coded, flat_scores
 from evaldial.consistency._trials import Missing, settled
 
-_MOST_RUNS = 200
+_MOST_RUNS, _MOST_CELLS_A_TRIAL = 200, 2
 
 
 @dataclass(frozen=True)
@@ -62,49 +63,59 @@ def compare_runs(
         >>> round(result.p, 4)
         0.0016
     """
-    from scipy.sparse import csr_array
     from scipy.special import chdtrc
 
     flat = flat_scores(scores, scenarios, None, padded=False)
     codes, names = coded(runs, "runs", len(flat.value))
     (_, scenario, run, value, _), _ = settled(flat._replace(column=codes), missing)
     assert run is not None
-    present, run = np.unique(run, return_inverse=True)
+    present = np.flatnonzero(is_present := np.bincount(run) > 0)
     if not 1 < len(present) <= _MOST_RUNS:
         return RunComparison({}, Undefined(f"needs 2 to {_MOST_RUNS} runs"))
-    counts = np.bincount(scenario).clip(1)
-    means = np.bincount(scenario, value - value.min()) / counts
-    residuals = value - value.min() - means[scenario]
-    trials, lead = csr_array((np.ones(len(run)), (scenario, run))), np.bincount(run, residuals)
+    run, counts = (np.cumsum(is_present) - 1)[run], np.bincount(scenario).clip(1)
+    residuals = value - value.min()
+    residuals = residuals - (np.bincount(scenario, residuals) / counts)[scenario]
+    (trials, means), lead = _tables(scenario, run, value), np.bincount(run, residuals)
 
     def covariance(variances: Floats) -> Floats:
         """That of `lead`, given the variance of each scenario's trials."""
-        return np.asarray(np.diag(variances @ trials) - (trials.T @ (trials * (variances / counts)[:, None])).toarray())
+        return np.asarray(np.diag(variances @ trials) - _products(trials, trials * (variances / counts)[:, None]))
 
     effects = np.linalg.pinv(covariance(np.ones(len(counts))), 1e-9) @ lead
     adjusted = value.mean() + effects - effects[run].mean()
-    by_run = {names[code]: mean for code, mean in zip(present, adjusted.tolist(), strict=True)}
+    by_run = {names[code]: mean for code, mean in zip(present.tolist(), adjusted.tolist(), strict=True)}
     by_chance = covariance(np.bincount(scenario, residuals**2) / (counts - 1).clip(1))
     sizes, directions = np.linalg.eigh(by_chance)
     if not (is_free := sizes > 1e-9 * max(residuals @ residuals, 1e-12 * float(np.abs(value).max()) ** 2)).any():
         return RunComparison(by_run, Undefined("no two runs differ on a scenario"))
     statistic = ((lead @ directions)[is_free] ** 2 / sizes[is_free]).sum()
-    contrast = _contrast(scenario, run, value, list(by_run))
+    contrast = _contrast((trials > 0).astype(float), means, list(by_run))
     return RunComparison(by_run, float(chdtrc(is_free.sum(), statistic)), *contrast)
 
 
-def _contrast(scenario: Ints, run: Ints, value: Floats, names: list[Hashable]) -> tuple[dict[Hashable, float], int]:
-    """Choose by the gap times the root of the shared scenarios, so that one of those does not outweigh many."""
+def _tables(scenario: Ints, run: Ints, value: Floats) -> tuple[Any, Any]:
+    """The number of trials and their mean, by scenario and run. They are sparse arrays where most cells are empty."""
+    width = int(run.max()) + 1
+    cell, size = scenario.astype(np.int64) * width + run, (int(scenario.max()) + 1) * width
+    if size <= _MOST_CELLS_A_TRIAL * len(cell):
+        counts = np.bincount(cell, minlength=size).astype(float)
+        return counts.reshape(-1, width), (np.bincount(cell, value, size) / counts.clip(1)).reshape(-1, width)
     from scipy.sparse import csr_array
 
-    cells, cell, counts = np.unique(
-        scenario.astype(np.int64) * len(names) + run, return_inverse=True, return_counts=True
-    )
-    ran, means = (
-        csr_array((values, np.divmod(cells, len(names))))
-        for values in (np.ones(len(cells)), np.bincount(cell, value) / counts)
-    )
-    shared, sums = (ran.T @ ran).toarray(), (means.T @ ran).toarray()
+    cells, cell, sizes = np.unique(cell, return_inverse=True, return_counts=True)
+    places = np.divmod(cells, width)
+    return csr_array((sizes.astype(float), places)), csr_array((np.bincount(cell, value) / sizes, places))
+
+
+def _products(first: Any, second: Any) -> Floats:
+    """For each two runs, the sum over scenarios of the one's cell in `first` times the other's in `second`."""
+    products = first.T @ second
+    return np.asarray(products if isinstance(products, np.ndarray) else products.toarray())
+
+
+def _contrast(ran: Any, means: Any, names: list[Hashable]) -> tuple[dict[Hashable, float], int]:
+    """Choose by the gap times the root of the shared scenarios, so that one of those does not outweigh many."""
+    shared, sums = _products(ran, ran), _products(means, ran)
     clarity = (sums.T - sums) / np.sqrt(shared.clip(1))
     if not (most := clarity.max()) > 0:
         return {}, 0
