@@ -124,7 +124,9 @@ def _resampled_sums(terms: Floats, resamples: int, seed: int) -> Floats:
         (size, min(at_once, resamples - start), seed, start // at_once) for start in range(0, resamples, at_once)
     ]
     if size * resamples <= _MOST_KEPT_DRAWS:
-        return np.vstack([_times_drawn(*batch).astype(np.float64) @ terms.T for batch in batches]).T
+        # As floats, a quarter of a batch stays in a core's cache.
+        quarters = (quarter for batch in batches for quarter in np.array_split(_times_drawn(*batch), 4))
+        return np.vstack([quarter.astype(np.float64) @ terms.T for quarter in quarters]).T
     summed = in_threads(lambda batch: np.einsum("rs,ts->rt", _times_drawn.__wrapped__(*batch), terms), batches)
     return np.vstack(summed).T
 
