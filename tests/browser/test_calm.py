@@ -64,7 +64,7 @@ def test_the_focus_outlasts_an_upload(visit, thousand):
     with app.page.expect_file_chooser() as chooser:
         button.press("Enter")
     chooser.value.set_files(thousand)
-    expect(app.number("accuracy")).to_have_text("45.0%")
+    expect(app.number("accuracy")).to_have_text(["45.0%"])  # The earlier dial stays until the page is whole.
     app.idle()
     expect(button).to_be_focused()
 

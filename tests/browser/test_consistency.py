@@ -61,7 +61,7 @@ def test_a_folder_given_at_launch_opens_its_page_and_every_tab_works(visit, runs
         expect(app.open_tab("Planner")).to_contain_text("never falls under")
 
         panel = app.open_tab("Scenarios")
-        expect(panel).to_contain_text("1 for everyone, 0 for several and 1 for one agent")
+        expect(panel).to_contain_text("1 is flaky for everyone, 0 for several and 1 for one agent")
         expect(panel).to_contain_text(f"only {MARKUP}")
         panel.locator(".main-svg").first.scroll_into_view_if_needed()
         row, chart = (
