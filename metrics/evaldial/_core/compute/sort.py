@@ -1,4 +1,8 @@
-"""numpy's sort, on all cores."""
+"""numpy's sort, on all cores.
+
+On Intel with AVX-512 it beats a compiled radix sort, and with AVX2 it is about as fast. Its speed does depend on the
+processor: its AVX-512 code has taken 80 ns a key on an AMD Zen 4, where a radix sort took 12.
+"""
 
 from typing import Any
 
