@@ -3,20 +3,14 @@
 import functools
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from evaldial import InputError, set_limits
-from evaldial.readers import open_path
-from evaldial_app.core.bundled import SAMPLE_FOLDER
+from evaldial import set_limits
 from evaldial_app.core.cache import cached
-from evaldial_app.core.files import kinds_at
-from evaldial_app.core.input import Request
 from evaldial_app.core.table import Table
-from evaldial_app.core.view import unwatched
 from evaldial_app.settings import Settings
 from evaldial_app.sharing.store import Store
 from evaldial_app.shells.page import state
@@ -27,9 +21,10 @@ from evaldial_app.shells.page.messages import explained, remarks_on_top
 from evaldial_app.shells.page.password import is_admitted, password_in_secrets
 from evaldial_app.shells.page.runs import lands_on_runs, show_runs
 from evaldial_app.shells.page.selection import link_keys
+from evaldial_app.shells.page.served import landing_view
 from evaldial_app.shells.page.site import Site
 from evaldial_app.shells.page.view import show_view
-from evaldial_app.views import all_views, first_views
+from evaldial_app.views import all_views
 
 _HERE = Path(__file__).parent
 _STYLE = f"<style>{(_HERE / 'frame.css').read_text(encoding='utf-8')}{Table.STYLE}</style>"
@@ -75,23 +70,12 @@ def show_site(site: Site) -> None:
         is_bare = "page" not in st.session_state and not page.url_path and not st.query_params
         state.restore(page.title, link_keys())
         greet()
-        if is_bare and runs and lands_on_runs():
+        if is_bare and lands_on_runs(site):
             st.switch_page(runs[0])
         with st.spinner("Reading the files…", show_time=True):
-            kinds = [kind for path_kinds in kinds_at(site.paths) for kind in path_kinds] if is_bare else []
-        if kinds and views[0].input.kind not in kinds:
-            st.switch_page(pages[first_views()[kinds[0]].name])
+            landing = landing_view(site.paths) if is_bare else views[0]
+        if landing is not views[0]:
+            st.switch_page(pages[landing.name])
         with remarks_on_top(), explained(), dead_ends_shown():
             page.run()
         state.mirror()
-
-
-def warm_up() -> None:
-    """Compute the first screen ahead of its visitor, which also loads what SciPy and Plotly load only on use."""
-    view = all_views()[0]
-    sample, options = open_path(SAMPLE_FOLDER / next(iter(view.input.samples))), view.options()
-    with suppress(InputError):  # The limits may be set below the sample.
-        if not (data := view.read(Request((sample,), view.input.choices()), options)).is_empty:
-            options = options.but(**{str(view.focus): view.input.subjects(data)[0][1]})  # As the page pins it.
-            results = view.compute(data, options, unwatched)
-            view.dial.board(results, view.dial.started(results, options))

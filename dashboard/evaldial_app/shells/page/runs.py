@@ -22,7 +22,7 @@ from evaldial_app.shells.page import state
 from evaldial_app.shells.page.device import hardware
 from evaldial_app.shells.page.messages import local_time
 from evaldial_app.shells.page.selection import Selection, clear, select
-from evaldial_app.shells.page.site import site
+from evaldial_app.shells.page.site import Site, site
 from evaldial_app.views import first_views
 
 _MOST_TOGETHER, _MOST_LISTED = 20, 1000
@@ -59,11 +59,13 @@ _summaries: dict[str, tuple[int, Summary]] = {}
 """Each run's last summary, by its path. They are small, and must outlast the data that the cache lets go."""
 
 
-def lands_on_runs() -> bool:
+def lands_on_runs(server: Site) -> bool:
     """Whether a visitor starts here: on a team's host, or where a folder has more runs than one chart could show."""
-    if (settings := site().settings).runs is not None:
+    if not any(map(os.path.isdir, server.paths)):
+        return False
+    if (settings := server.settings).runs is not None:
         return settings.runs
-    names = [entry.name for path in site().paths for entry in runs_in(path)]
+    names = [entry.name for path in server.paths for entry in runs_in(path)]
     return settings.serves_others or sum(map(names_a_run, names)) > _MOST_TOGETHER
 
 

@@ -11,20 +11,33 @@ from evaldial.phrases import listed
 from evaldial.readers import Kind
 from evaldial_app.core.files import kinds_at
 from evaldial_app.core.input import Input
+from evaldial_app.core.view import AnyView
 from evaldial_app.sharing import links
 from evaldial_app.shells.page import state
 from evaldial_app.shells.page.dead_end import DeadEnd
 from evaldial_app.shells.page.selection import open_keys, selection_of
 from evaldial_app.shells.page.site import site
 from evaldial_app.shells.page.state import Place
+from evaldial_app.views import all_views, first_views
+
+
+def landing_view(paths: Sequence[str]) -> AnyView:
+    """The view that a visitor of a server with these `paths` starts in: the first, unless none is for it."""
+    kinds, first = [kind for path_kinds in kinds_at(paths) for kind in path_kinds], all_views()[0]
+    return first_views()[kinds[0]] if kinds and first.input.kind not in kinds else first
+
+
+def served_paths(file_type: Input[Any], paths: Sequence[str]) -> list[str]:
+    """Those of the `paths` that hold data of this type."""
+    return [path for path, kinds in zip(paths, kinds_at(paths), strict=True) if file_type.kind in kinds]
 
 
 def served_for(file_type: Input[Any]) -> list[str]:
     """The keys of the served files that a page starts with."""
     served = links.served_keys(site().paths)
     with st.spinner("Reading the files…", show_time=True):
-        held = kinds_at(list(served.values()))
-    return [key for key, kinds in zip(served, held, strict=True) if file_type.kind in kinds]
+        paths = served_paths(file_type, list(served.values()))
+    return [key for key, path in served.items() if path in paths]
 
 
 def follow_link(file_type: Input[Any]) -> None:

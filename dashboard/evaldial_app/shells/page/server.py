@@ -1,6 +1,7 @@
 """Starting the dashboard's server."""
 
 import gc
+import importlib
 import socket
 import threading
 import tomllib
@@ -16,6 +17,7 @@ from evaldial_app.core.bundled import STREAMLIT_CONFIG
 from evaldial_app.hosting.access import AccessMiddleware
 from evaldial_app.hosting.head_start import HeadStart
 from evaldial_app.settings import LOOPBACK_NAMES, Settings, is_loopback
+from evaldial_app.shells.page.site import Site
 
 _USUAL_PORTS = range(8501, 8601)
 _SHARED_UPLOAD_MB = 200
@@ -43,16 +45,15 @@ def serve(paths: Sequence[str], settings: Settings, *, browser: bool, announce: 
     if settings.embedded:
         config |= {"server.xsrfCookieSameSite": "none", "server.xsrfCookiePartitioned": True}
 
-    browser_is_busy = threading.Event()
-    warm_up = threading.Thread(target=_warm_up, args=(browser_is_busy,), daemon=True)
+    site, browser_is_busy = Site(tuple(paths), settings, is_guarded=True), threading.Event()
+    warm_up = threading.Thread(target=_warm_up, args=(site, browser_is_busy), daemon=True)
 
     def run_once() -> None:
         browser_is_busy.set()
         warm_up.join()
         from evaldial_app.shells.page.frame import show_site
-        from evaldial_app.shells.page.site import Site
 
-        show_site(Site(tuple(paths), settings, is_guarded=True))
+        show_site(site)
 
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
@@ -73,13 +74,14 @@ def _check_store(settings: Settings) -> None:
         Store(settings).check()
 
 
-def _warm_up(browser_is_busy: threading.Event) -> None:
-    """Load all that a first chart needs. That holds up requests, so those of a first visit go first."""
+def _warm_up(site: Site, browser_is_busy: threading.Event) -> None:
+    """Import the pages, and start on the first. That holds up requests, so those of a first visit go first."""
     browser_is_busy.wait(timeout=1)
-    from evaldial_app.shells.page.frame import warm_up
+    importlib.import_module(f"{__package__}.frame")
+    from evaldial_app.shells.page.ahead import work_ahead
 
-    warm_up()
     gc.freeze()  # Collections need not walk all that is imported, again and again.
+    threading.Thread(target=work_ahead, args=(site,), daemon=True).start()
 
 
 def _free_port(host: str, wanted: int | None) -> int:

@@ -1,12 +1,15 @@
 """The server as the pages see it, and what its visitor may do."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import streamlit as st
 
 from evaldial_app.settings import Settings, is_loopback
-from evaldial_app.sharing.store import Store
+
+if TYPE_CHECKING:  # It would load pandas, before the server listens.
+    from evaldial_app.sharing.store import Store
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip", "Via")
 
@@ -20,7 +23,9 @@ class Site:
     is_guarded: bool = False
 
     @property
-    def store(self) -> Store:
+    def store(self) -> "Store":
+        from evaldial_app.sharing.store import Store
+
         return Store(self.settings)
 
     @property

@@ -18,8 +18,8 @@ from evaldial_app.shells.page.messages import explained
 _PAUSE_SECONDS, _PATIENCE_SECONDS = 0.25, 2.0
 
 
-class _TakesLongError(Exception):
-    """Ends work that is to go on outside the fragment. What it has finished stays in the cache."""
+class TakesLongError(Exception):
+    """Ends work that is to go on where it can show its progress. What it has finished stays in the cache."""
 
 
 def is_stopped(work: str) -> bool:
@@ -51,6 +51,11 @@ def progress(work: str) -> Iterator[Watcher]:
     place.empty()
 
 
+def refuse(doing: str, done: float) -> None:
+    """A watcher that ends any work that is long enough to report its progress."""
+    raise TakesLongError
+
+
 def briefly() -> Watcher:
     """A watcher for work in a fragment that a run of the whole page does too. It starts one if the work goes on."""
     started = time.monotonic()
@@ -64,10 +69,6 @@ def briefly() -> Watcher:
 
 def is_done(name: str, work: Callable[[Watcher], None]) -> bool:
     """Do a fragment's cached `work`, or put it off. False if it is stopped or put off."""
-
-    def refuse(doing: str, done: float) -> None:
-        raise _TakesLongError
-
     with (place := st.container()):
         if is_stopped(name):
             return False
@@ -76,7 +77,7 @@ def is_done(name: str, work: Callable[[Watcher], None]) -> bool:
         try:
             with st.spinner("Computing…", show_time=True):
                 work(unwatched if is_fresh else briefly() if put_off is None else refuse)
-        except _TakesLongError:
+        except TakesLongError:
             st.session_state["put off"].append((place, name, work))
             return False
     return True

@@ -14,7 +14,7 @@ def board(dataset: Dataset, options: Binned) -> tuple[Board, float]:
     """The board, and the threshold that its dial stands at."""
     focus = dataset.focus(options.focus)
     threshold = starting_threshold(focus, options.threshold)
-    board_options = options.narrowed(Binned).but(threshold=None)
+    board_options = options.narrowed(Binned).but(threshold=None, focus=focus.name)
     return _board(dataset, board_options, off_the_stops(threshold, stops(focus))), threshold
 
 

@@ -23,7 +23,7 @@ def board(dataset: Scorers, options: FlaggingOptions) -> tuple[Board, float | tu
         values = values[0], options.review_threshold
     typed = tuple(value for value in values if value not in stops(focus))
     position = (values[0], values[1]) if options.band else values[0]
-    return _board(dataset, options.but(**_NOT_ON_THE_BOARD), typed), position
+    return _board(dataset, options.but(**_NOT_ON_THE_BOARD, focus=focus.name), typed), position
 
 
 @cached

@@ -15,7 +15,7 @@ def board(dataset: Dataset, options: ThresholdOptions) -> tuple[Board, float]:
     """The board, and the threshold that its dial stands at."""
     focus = dataset.focus(options.focus)
     threshold = starting_threshold(focus, options.threshold)
-    board_options = options.narrowed(ThresholdOptions).but(threshold=None)
+    board_options = options.narrowed(ThresholdOptions).but(threshold=None, focus=focus.name)
     return _board(dataset, board_options, off_the_stops(threshold, stops(focus))), threshold
 
 

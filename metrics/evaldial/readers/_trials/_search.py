@@ -117,5 +117,5 @@ def _passed_over(folder: str, sorted_files: _Sorted, consulted: Container[str]) 
 
 def _is_lone_record(file: TrialFile) -> bool:
     """Whether a file is JSON that was read as a table, and has no scenario twice."""
-    repeated = any(runs.trials["scenario"].duplicated().any() for runs in file.runs)
-    return file.format == TABLE and file.source.suffix == ".json" and not repeated
+    is_json_table = file.format == TABLE and file.source.suffix == ".json"
+    return is_json_table and all(runs.trials["scenario"].is_unique for runs in file.runs)
