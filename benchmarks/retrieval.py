@@ -10,7 +10,7 @@ import numpy as np
 
 import evaldial
 from benchmarks.timing import chosen_device, describe_machine, race
-from evaldial._core.compute.jit import cores, in_threads
+from evaldial._core.compute.threads import cores, in_threads
 from evaldial._core.data.arrays import Ints
 from evaldial._core.data.codes import Bytes
 from evaldial.retrieval import HammingRetrieval, Histograms

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from evaldial._core.compute.device import resolve_device
-from evaldial._core.compute.jit import cores
+from evaldial._core.compute.threads import cores
 
 
 def chosen_device() -> str:

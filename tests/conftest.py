@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from evaldial import set_limits
-from evaldial._core.compute import jit
+from evaldial._core.compute import threads
 from evaldial_app.cli import main
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -37,7 +37,7 @@ def _usual_limits():
 def any_blocks(request, monkeypatch):
     """Small inputs fit one block. This holds them to the same answers when they are cut up, as large ones are."""
     if request.param == "many blocks":
-        monkeypatch.setattr(jit, "_BLOCK", 16)
+        monkeypatch.setattr(threads, "_BLOCK", 16)
 
 
 def as_bytes(content):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, get
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import (
     ArrayLike,
     Bools,

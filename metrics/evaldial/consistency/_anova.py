@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import in_threads
+from evaldial._core.compute.threads import in_threads
 from evaldial._core.data.arrays import Floats
 from evaldial._core.statistics.inference import Interval
 from evaldial._core.statistics.undefined import Undefined, ratio

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_threads
+from evaldial._core.compute.threads import in_threads
 from evaldial._core.data.arrays import Floats, Ints
 from evaldial._core.data.codes import runs
 

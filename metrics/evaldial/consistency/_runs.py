@@ -8,7 +8,7 @@ import numpy as np
 
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints
 from evaldial._core.statistics.undefined import Undefined
-from evaldial.consistency._scores import coded, flat_scores
+from evaldial.consistency._scores import coded, flat_scores, renumbered
 from evaldial.consistency._trials import Missing, settled
 
 _MOST_RUNS, _MOST_CELLS_A_TRIAL = 200, 2
@@ -69,10 +69,10 @@ def compare_runs(
     codes, names = coded(runs, "runs", len(flat.value))
     (_, scenario, run, value, _), _ = settled(flat._replace(column=codes), missing)
     assert run is not None
-    present = np.flatnonzero(is_present := np.bincount(run) > 0)
+    present = np.flatnonzero(run_sizes := np.bincount(run))
     if not 1 < len(present) <= _MOST_RUNS:
         return RunComparison({}, Undefined(f"needs 2 to {_MOST_RUNS} runs"))
-    run, counts = (np.cumsum(is_present) - 1)[run], np.bincount(scenario).clip(1)
+    run, counts = renumbered(run, run_sizes), np.bincount(scenario).clip(1)
     residuals = value - value.min()
     residuals = residuals - (np.bincount(scenario, residuals) / counts)[scenario]
     (trials, means), lead = _tables(scenario, run, value), np.bincount(run, residuals)

@@ -102,6 +102,11 @@ def coded(labels: ArrayLike, name: str, length: int) -> tuple[NDArray[np.int64],
     return codes.astype(np.int64, copy=False), names.tolist()
 
 
+def renumbered(codes: Ints, counts: Ints) -> Ints:
+    """`codes` without the gaps that unused numbers leave. `counts` says how often each number is used."""
+    return codes if counts.all() else (np.cumsum(counts > 0) - 1)[codes]
+
+
 def _is_ragged(rows: Sequence[Any]) -> bool:
     """Whether `rows` are lists of trials rather than a table: of unequal lengths, or with a None for a crash."""
     if not all(hasattr(row, "__len__") and getattr(row, "ndim", 1) for row in rows):

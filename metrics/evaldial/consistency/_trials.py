@@ -10,7 +10,7 @@ import numpy as np
 from evaldial._core.data.arrays import Bools, Floats, Ints
 from evaldial._core.display import Summarised
 from evaldial.consistency._groups import close_pairs, sorted_groups
-from evaldial.consistency._scores import Scores
+from evaldial.consistency._scores import Scores, renumbered
 from evaldial.errors import InputError
 
 Missing: TypeAlias = Literal["zero", "drop", "error"]
@@ -140,10 +140,9 @@ def group_trials(flat: Scores, missing: Missing, device: str) -> Trials:
     """Group long-form scores by scenario. A scenario without a trial is dropped."""
     flat, n_missing = settled(flat, missing)
     counts = np.bincount(flat.scenario, minlength=len(flat.names))
-    names, scenario = flat.names, flat.scenario
-    if not (present := counts > 0).all():
-        names, counts = [names[place] for place in np.flatnonzero(present).tolist()], counts[present]
-        scenario = (np.cumsum(present) - 1)[scenario]
+    names, scenario = flat.names, renumbered(flat.scenario, counts)
+    if not counts.all():
+        names, counts = [names[place] for place in np.flatnonzero(counts).tolist()], counts[counts > 0]
     starts = np.append(0, np.cumsum(counts))
     if device == "cpu":
         scores, means, squares = sorted_groups(flat.value, scenario, starts)
@@ -183,13 +182,12 @@ def settled(flat: Scores, missing: Missing) -> tuple[Scores, int]:
 
 def _two_way(value: Floats, scenario: Ints, column: Ints, means: Floats) -> TwoWay | None:
     """The two-way sums of squares, or None unless every scenario has each column exactly once."""
-    used = np.bincount(column) > 0
-    rows, columns = len(means), int(used.sum())
+    sizes = np.bincount(column)
+    rows, columns = len(means), np.count_nonzero(sizes)
     if not rows or rows * columns != len(value):
         return None
-    column = column if used.all() else (np.cumsum(used) - 1)[column]
     table = np.full(len(value), np.nan)
-    table[column.astype(np.intp, copy=False) * rows + scenario] = value
+    table[renumbered(column, sizes).astype(np.intp, copy=False) * rows + scenario] = value
     residuals = table.reshape(columns, rows) - means
     if np.isnan(effects := residuals.mean(axis=1)).any():
         return None

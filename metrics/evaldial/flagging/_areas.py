@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import Floats, Ints
 from evaldial._core.statistics.inference import Interval, normal_quantile, unit_of, widening
 from evaldial._core.statistics.tally import Tally

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, check_fraction
 from evaldial._core.display import Plotted, drawing
 from evaldial._core.statistics.inference import Interval

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import cores, watched
+from evaldial._core.compute.threads import cores, watched
 from evaldial._core.data.arrays import Ints
 from evaldial._core.data.codes import Codes, as_words, distances, runs
 from evaldial._core.data.relevance import Classes, LabelSets, Lists, Parsed

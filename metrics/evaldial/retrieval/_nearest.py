@@ -10,7 +10,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_threads
+from evaldial._core.compute.threads import in_threads
 from evaldial._core.data.arrays import Bools, Floats, Ints
 from evaldial._core.data.codes import runs
 from evaldial._core.data.relevance import Lists

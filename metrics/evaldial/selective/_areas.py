@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import Floats, Ints
 
 _TABLED = 128

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_threads
+from evaldial._core.compute.threads import in_threads
 from evaldial._core.data.arrays import Floats, Ints
 from evaldial._core.data.sampling import Sampling
 from evaldial._core.statistics.inference import Interval

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import ArrayLike, Floats, check_fraction
 from evaldial._core.display import Plotted
 from evaldial._core.statistics.inference import FEWEST_ROWS, Interval, normal_quantile, unit_of, widening

@@ -9,7 +9,7 @@ import warnings
 from pathlib import Path
 
 from evaldial._core.compute.extras import import_extra
-from evaldial._core.compute.jit import cores
+from evaldial._core.compute.threads import cores
 from evaldial._core.data.arrays import ArrayLike
 from evaldial._core.data.tensors import is_tensor
 from evaldial.errors import UnavailableError

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import cores, in_threads
+from evaldial._core.compute.threads import cores, in_threads
 
 SHARED_FROM = 2**18
 """Fewer keys than this are not worth a second core."""

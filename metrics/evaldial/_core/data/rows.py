@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaldial._core.compute.device import ROW_SECONDS, resolve_device
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import (
     ArrayLike,
     Bools,

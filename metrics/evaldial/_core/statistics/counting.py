@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from evaldial._core.compute.jit import blocks, in_blocks, in_threads
 from evaldial._core.compute.sort import sort_in_place
+from evaldial._core.compute.threads import blocks, in_blocks, in_threads
 from evaldial._core.data.arrays import Bools, Floats, Ints
 
 _Bits: TypeAlias = NDArray[Any]

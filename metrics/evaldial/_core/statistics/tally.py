@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from evaldial._core.compute.jit import in_blocks
+from evaldial._core.compute.threads import in_blocks
 from evaldial._core.data.arrays import ArrayLike, Floats, Ints, round_to
 from evaldial._core.data.rows import Rows, checked_rows
 from evaldial._core.data.sampling import Sampling

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from evaldial._core.compute.jit import in_threads
+from evaldial._core.compute.threads import in_threads
 from evaldial._core.limits import check_shape
 from evaldial.readers._source import Source
 from evaldial.readers._tables._columnar import arrow_frame
