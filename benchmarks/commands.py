@@ -71,18 +71,18 @@ def script(folder: Path) -> None:
 def first(folder: Path) -> None:
     """The first run, with nothing compiled yet, beside a later one."""
     table, trials = predictions(folder / "first.csv", 10**6), agents(folder / "trials", 2, 10_000)
-    jobs = {"selective": table, "calibration": table, "consistency": trials, "retrieval": codes(folder / "codes")}
-    for command, path in jobs.items():
-        environment, seconds = os.environ | {"NUMBA_CACHE_DIR": str(folder / command)}, []
+    np.save(hashes := folder / "hashes.npy", np.random.default_rng(0).integers(0, 256, (100_000, 8), np.uint8))
+    jobs = [("selective", table), ("calibration", table), ("consistency", trials)]
+    for command, path in (*jobs, ("retrieval", codes(folder / "codes")), ("retrieval", hashes)):
+        environment, seconds = os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}, []
         for _ in range(2):
             start = time.perf_counter()
             python("-m", "evaldial_app", command, path, environment=environment)()
             seconds.append(time.perf_counter() - start)
             everything = psutil.process_iter(["cmdline"])
             psutil.wait_procs([own for own in everything if "compile_kernel" in str(own.info["cmdline"])], 120)
-        print(
-            f"{command}: {seconds[0]:.1f} s at first and {seconds[1]:.1f} s later, {seconds[0] / seconds[1]:.1f} times"
-        )
+        cold, warm = seconds
+        print(f"{command} {path.name}: {cold:.1f} s at first and {warm:.1f} s later, {cold / warm:.1f} times")
 
 
 def many(folder: Path) -> None:

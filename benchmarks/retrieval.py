@@ -1,14 +1,18 @@
-"""From packed codes to mAP at 1,000 queries x 1,000,000 documents, beside faiss; and the memory that it takes."""
+"""From packed codes to mAP at 1,000 queries x 1,000,000 documents, beside faiss and release 0.1.0; and its memory."""
 
 import resource
+import statistics
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import faiss
 import numpy as np
 
 import evaldial
+from benchmarks.released import released
 from benchmarks.timing import chosen_device, describe_machine, race
 from evaldial._core.compute.threads import cores, in_threads
 from evaldial._core.data.arrays import Ints
@@ -20,6 +24,14 @@ TARGETS = {64: 2.5, 256: 1.5, 1024: 1.3}
 
 _CHUNKS = {64: 250_000, 256: 250_000, 1024: 60_000}  # The fastest for faiss, of 20,000 to 250,000 documents.
 DEVICE = chosen_device()
+
+_TIMED_SEARCH = """import statistics, sys, timeit
+import numpy, evaldial
+documents, queries, *labels = numpy.load(sys.argv[1]).values()
+options = {"document_labels": labels[0], "query_labels": labels[1], "packed": True, "device": "cpu"}
+times = timeit.repeat(lambda: evaldial.hamming_retrieval(documents, queries, **options).map, number=1, repeat=7)
+print(statistics.median(times[2:]))
+"""
 
 
 def clustered(bits: int, labels: Ints, rng: np.random.Generator) -> Bytes:
@@ -86,6 +98,16 @@ def compare(bits: int) -> None:
         )
 
 
+def against_release(bits: int, environment: dict[str, str]) -> None:
+    """The same job in this code and in release 0.1.0, each in a process of its own with its kernel loaded."""
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(path := Path(folder, "job.npz"), *job(bits))
+        command = [sys.executable, "-c", _TIMED_SEARCH, str(path)]
+        rounds = [[float(subprocess.check_output(command, env=own)) for own in (None, environment)] for _ in range(3)]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    print(f"{bits} bits, class labels: {ours:.3f} s against {theirs:.3f} s for release 0.1.0, {theirs / ours:.2f}x")
+
+
 def memory(bits: int) -> None:
     """The growth of a fresh process's peak, loading numba included."""
     documents, queries, *labels = job(bits)
@@ -107,6 +129,9 @@ def main() -> None:
         subprocess.run([sys.executable, "-c", script], check=True)
     for bits in TARGETS:
         compare(bits)
+    with released() as environment:
+        for bits in TARGETS:
+            against_release(bits, environment)
 
 
 if __name__ == "__main__":

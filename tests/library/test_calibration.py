@@ -33,6 +33,14 @@ def test_every_hundredth_opens_its_own_bin(dtype):
     assert Reliability.from_tally(tally(confidence, np.ones(100)), bins=100).count.tolist() == [1] * 100
 
 
+@pytest.mark.parametrize("bins", [1, 7, 1000, 10_000])
+def test_rows_and_their_tally_fill_the_same_bins_even_where_edges_round_to_one_value(bins):
+    confidence = np.arange(0x3C01, dtype=np.uint16).view(np.float16)  # Every one from 0 to 1.
+    correct = np.arange(len(confidence)) % 3 > 0
+    from_rows, tallied = reliability(confidence, correct, bins=bins), tally(confidence, correct)
+    assert from_rows.count.tolist() == Reliability.from_tally(tallied, bins=bins).count.tolist()
+
+
 def test_a_million_float32_rows_are_summed_in_float64():
     assert reliability(np.full(10**6, 0.9, np.float32), np.arange(10**6) % 2).ece == approx(0.4, abs=1e-7)
 

@@ -100,6 +100,8 @@ def blocks_of(result: object) -> dict[Hashable, int]:
         if id(value) in seen or callable(value):
             return 0
         seen[id(value)] = value
+        if isinstance(value, str | float | int):
+            return sys.getsizeof(value)
         if isinstance(value, np.ndarray):
             if isinstance(value.base, np.ndarray):
                 return bytes_outside_arrays(value.base)

@@ -1,5 +1,6 @@
 """The reliability table, and the binned calibration errors that follow from it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
@@ -287,15 +288,15 @@ def check_bins(bins: int, binning: str) -> None:
 def _bin_rows(confidence: Floats, correct: Bools, lows: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     """Count each bin's rows and right rows, and sum its c and its c(1 - c)."""
     values, lows, bins = confidence.astype(np.float64, copy=False), lows.astype(np.float64), len(lows)
-    scaled = values * bins
-    places = scaled.astype(np.intp)
-    # The product is only a guess, since 0.29 * 100 is under 29. Where a row lies near an edge, the edges decide.
+    # The product is only a guess, since 0.29 * 100 is under 29. So it is made never too low, and the edges correct it.
     reach = np.abs(lows * bins - np.arange(bins)).max() + 1e-9 * bins
-    scaled -= np.rint(scaled)
-    near = np.flatnonzero(np.abs(scaled, out=scaled) <= reach)
-    places[near] = np.searchsorted(lows, values[near], "right") - 1
+    edges, scratch = np.append(lows, np.inf), values * bins
+    places = np.add(scratch, reach, out=scratch).astype(np.intp)
+    for _ in range(math.ceil(2 * reach)):
+        places -= values < edges.take(places, out=scratch, mode="clip")
     totals = np.bincount(places, values, bins).astype(np.float64)
-    variances = np.bincount(places, np.multiply(values, 1 - values, out=scaled), bins).astype(np.float64)
+    np.multiply(values, np.subtract(1, values, out=scratch), out=scratch)
+    variances = np.bincount(places, scratch, bins).astype(np.float64)
     places <<= 1
     places += correct
     wrong, right = np.bincount(places, minlength=2 * bins).reshape(bins, 2).T

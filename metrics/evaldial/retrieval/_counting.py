@@ -51,20 +51,30 @@ def _count_plainly(
         rows, columns = job
         words, query_words = documents.words(columns).view(np.uint64).T.copy(), queries.words(rows).view(np.uint64)
         job_counts = np.empty((len(query_words), 2, width), np.int64)  # The others, and the relevant.
-        for block in runs(len(query_words), _PAIRS_AT_ONCE // max(words.shape[1], 2 * width)):
-            cells = np.zeros((block.stop - block.start, words.shape[1]), np.uint16)
-            cells += np.arange(0, 2 * width * len(cells), 2 * width, dtype=np.uint16)[:, None]
+        query_rows = np.arange(rows.start, rows.stop)[:, None]
+        for block in runs(len(query_words), max(_PAIRS_AT_ONCE // max(words.shape[1], 2 * width), 2)):
+            if isinstance(relevance, Lists):
+                cells = np.zeros((block.stop - block.start, words.shape[1]), np.uint16)
+            else:
+                cells = relevance.holds(query_rows[block], columns) * np.uint16(width)
             for word, query_word in zip(words, query_words[block].T, strict=True):
                 cells += np.bitwise_count(word ^ query_word[:, None])
-            if not isinstance(relevance, Lists):
-                cells += relevance.holds(np.r_[rows][block, None], columns) * np.uint16(width)
-            job_counts[block] = np.bincount(cells.ravel(), minlength=job_counts[block].size).reshape(-1, 2, width)
+            job_counts[block] = _counted_by_row(cells, 2 * width).reshape(-1, 2, width)
         with counts_lock:
             counts[0, rows] += job_counts.sum(axis=1)
             counts[1, rows] += job_counts[:, 1]
 
     tiles = runs(len(documents), min(_PAIRS_AT_ONCE, _WORDS_AT_ONCE // documents.n_words))
     watched(count, list(product(runs(len(queries), _JOB_CELLS // (4 * width) + 1), tiles)), progress)
+
+
+def _counted_by_row(cells: NDArray[np.uint16], size: int) -> Ints:
+    """How often each number under `size` stands in each row."""
+    if len(cells) == 2 and size**2 < cells.shape[1]:  # Counted as two digits of one number, they take half as long.
+        joint = np.bincount(cells[0] * np.uint16(size) + cells[1], minlength=size**2).reshape(size, size)
+        return np.array([joint.sum(axis=1), joint.sum(axis=0)])
+    starts = np.arange(0, size * len(cells), size, dtype=np.uint16)[:, None]
+    return np.bincount((cells + starts).ravel(), minlength=size * len(cells)).reshape(-1, size)
 
 
 def _count_listed(documents: Codes, queries: Codes, lists: Lists, relevant: Ints) -> None:

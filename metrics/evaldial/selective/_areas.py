@@ -41,19 +41,24 @@ def _of_ties(rows_from: Ints, errors_from: Ints, is_integral: bool) -> tuple[flo
     if is_integral:
         reciprocals = np.log1p(rows / rows_above.clip(1)) * (rows_above > 0)
     else:
-        # Where a tie is short beside the rows above it, two terms of the series about its middle have every digit.
-        middle = 1 / (rows_above + (rows + 1) / 2)
-        reciprocals = rows * middle
-        long = np.flatnonzero(reciprocals > 1e-4)
-        reciprocals *= 1 + (reciprocals**2 - middle**2) / 12
-        reciprocals[long] = _harmonic(rows_from[1:][long], rows_from[:-1][long])
-    rights, rights_above = rows - errors, rows_above - errors_above
+        reciprocals = _reciprocals(rows, rows_above)
     risks = errors.sum() + _dot(errors_above - errors / np.maximum(rows, 1) * rows_above, reciprocals)
-    return (
-        risks,
-        _dot(rows, errors_above) + _dot(rows, errors) / 2,
-        _dot(errors, rights_above) + _dot(errors, rights) / 2,
-    )
+    trapezoids = _dot(rows, errors_above) + _dot(rows, errors) / 2
+    rights, rights_above = np.subtract(rows, errors, out=rows), np.subtract(rows_above, errors_above, out=rows_above)
+    return risks, trapezoids, _dot(errors, rights_above) + _dot(errors, rights) / 2
+
+
+def _reciprocals(rows: Floats, rows_above: Floats) -> Floats:
+    """For each tie, the sum of 1 / k over the ranks k of its rows."""
+    # Where a tie is short beside the rows above it, two terms of the series about its middle have every digit.
+    middle = 1 / ((rows + 1) * 0.5 + rows_above)
+    sums = rows * middle
+    long = np.flatnonzero(sums > 1e-4)
+    sums *= (sums**2 - np.square(middle, out=middle)) * (1 / 12) + 1
+    if len(long):
+        above = rows_above[long].astype(np.int64)
+        sums[long] = _harmonic(above, above + rows[long].astype(np.int64))
+    return sums
 
 
 def _dot(first: Floats, second: Floats) -> float:

@@ -71,10 +71,11 @@ def bar(doing: str) -> Iterator[Watcher]:
 
 def _print_table(console: Console, table: Table) -> None:
     """Print a table. One too wide for the terminal goes on in another under it, so that no number is ever cut."""
-    cells = table.written().map(escape.terminal)
-    labels = {name: escape.terminal(table.term(name).label) for name in cells.columns}
-    widths = {name: max(map(cell_len, [labels[name], *cells[name]])) + len(_GAP) for name in cells.columns}
-    first, *others = cells.columns
+    written = table.written()
+    cells = {name: list(map(escape.terminal, written[name].tolist())) for name in written.columns}
+    labels = {name: escape.terminal(table.term(name).label) for name in cells}
+    widths = {name: max(map(cell_len, [labels[name], *cells[name]])) + len(_GAP) for name in cells}
+    first, *others = cells
     parts = [[first]]
     for name in others:
         if len(parts[-1]) > 1 and sum(widths[column] for column in [*parts[-1], name]) > console.width:
@@ -96,7 +97,7 @@ def _print_table(console: Console, table: Table) -> None:
             grid.add_column(
                 rich.text.Text(labels[name]), justify="right" if table.term(name).is_number else "left", overflow="fold"
             )
-        for row in cells[part].itertuples(index=False):
+        for row in zip(*(cells[name] for name in part), strict=True):
             grid.add_row(*map(rich.text.Text, row))
         console.print(grid, "")
 

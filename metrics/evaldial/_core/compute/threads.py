@@ -8,7 +8,7 @@ from typing import TypeVar
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_BLOCK = 2**17  # The arrays that numpy makes of a block stay in a core's cache.
+_BLOCK = 2**16  # The arrays that numpy makes of a block stay in a core's cache.
 
 
 def cores() -> int:

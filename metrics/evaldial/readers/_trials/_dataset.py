@@ -71,7 +71,9 @@ class Agent(Summarised):
         if metric not in self.scores:
             message = f"{self.name} has no metric {quoted(metric)}, only {listed(self.scores, 30)}."
             raise ChoiceError(message, {"metric": list(self.scores)})
-        return self.trials.join(self.scores[metric].rename("score"), how="inner")
+        scores = self.scores[metric]
+        is_whole = scores.index.equals(self.trials.index)  # A join would take ten times as long.
+        return self.trials.assign(score=scores) if is_whole else self.trials.join(scores.rename("score"), how="inner")
 
     def _summary(self) -> dict[str, Any]:
         return {"name": self.name, "n_trials": len(self.trials), "metrics": list(self.scores)}

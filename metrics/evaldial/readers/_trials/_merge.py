@@ -86,6 +86,7 @@ def _agent(name: str, parts: list[Part], metrics: tuple[str, ...], several_tasks
         has_scores = score_table.notna().groupby(task, observed=True).transform("any")
         applies = {metric: has_scores[metric] | ~has_scores.any(axis=1) for metric in agent_metrics}
         scores = {metric: score_table[metric][rows] for metric, rows in applies.items() if rows.any()}
+    trials["scenario"] = trials["scenario"].astype("category")
     names = _trial_names(trials)
     kept = trials[["scenario", "file"]] if names is None else trials[["scenario", "file"]].assign(trial=names)
     labels = {metric: own for metric, (_, own) in columns.items() if own and metric in scores}
@@ -119,7 +120,10 @@ def _column(parts: list[Part], metric: str, scenarios: Column) -> tuple[Floats, 
 def _trial_names(trials: pd.DataFrame) -> "Column | None":
     """Label the trials so that no scenario has a label twice: by their own, their files, or both. Else return None."""
     for columns in (["trial"], ["file"], ["file", "trial"]):
-        if trials[columns].notna().all(axis=None) and not trials.duplicated(["scenario", *columns]).any():
+        if (
+            not any(trials[column].hasnans for column in columns)
+            and not trials.duplicated(["scenario", *columns]).any()
+        ):
             return trials[columns[0]] if len(columns) == 1 else trials["file"].astype("str") + " · " + trials["trial"]
     return None
 

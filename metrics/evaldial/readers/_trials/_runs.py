@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evaldial._core.data.arrays import Floats
 from evaldial._core.limits import check_limit
@@ -121,11 +122,11 @@ class Runs:
         """Take a column for each field of `Trial`. The metrics in `first`, with their dotted parts, come first."""
         cells: dict[str, list[Any]] = {}
         _gather(scored, "", cells)
-        if None in scenarios:
-            raise KeyError("scenario id")
         reasons = [str(reason)[:_LONGEST_REASON] if reason else None for reason in reasons]
         texts = {"scenario": scenarios, "trial": labels, "uid": uids, "reason": reasons}
         frame = pd.DataFrame({name: _texts(values, len(scenarios)) for name, values in texts.items()})
+        if frame["scenario"].hasnans:
+            raise KeyError("scenario id")
         ranks = {name: rank for rank, name in enumerate(dict.fromkeys(first))}
         metrics = sorted(cells, key=lambda metric: ranks.get(metric, ranks.get(metric.partition(".")[0], len(ranks))))
         columns = {metric: _scores(cells[metric]) for metric in metrics}
@@ -154,9 +155,9 @@ def _gather(scored: Sequence[Mapping[str, Any]], prefix: str, cells: dict[str, l
 
 def _texts(values: Sequence[Any], size: int) -> "pd.Series[str]":
     """No `values` at all are `size` gaps."""
-    distinct = [value for value in dict.fromkeys(values) if value is not None]
-    places = {None: -1} | {value: place for place, value in enumerate(distinct)}
-    codes = np.fromiter(map(places.__getitem__, values), np.int64, size) if distinct else np.full(size, -1)
+    if not values:
+        return pd.Series(pa.nulls(size, pa.large_string()), dtype="str")
+    codes, distinct = pd.factorize(np.fromiter(values, object, size))
     return pd.Series(Labels(codes, list(map(_printable, distinct))).spelled_out())
 
 
