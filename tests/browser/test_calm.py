@@ -95,6 +95,14 @@ def test_a_typed_90_is_90_percent_and_an_emptied_target_comes_back(visit, write)
     expect(app.detail).to_contain_text("57% precision")
 
 
+@pytest.mark.parametrize("page", ["consistency?tolerance=0.025&pass_mark=0.875", "retrieval?wanted_precision=0.9995"])
+def test_fields_side_by_side_show_all_their_digits(visit, page):
+    fields = visit(page).page.get_by_test_id("stSidebar").get_by_role("spinbutton").all()
+    filled = [field for field in fields if len(field.input_value()) == 5]
+    assert filled
+    assert all(field.evaluate("field => field.scrollWidth <= field.clientWidth") for field in filled)
+
+
 def test_a_remark_covers_nothing_and_goes_with_the_next_change(visit):
     app = visit()
     app.enter(app.page.get_by_label("Target precision, %", exact=True), "0")
