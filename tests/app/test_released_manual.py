@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import urllib.request
 from itertools import pairwise
@@ -37,18 +38,22 @@ def manual(request, tmp_path, monkeypatch):
 
 
 def test_the_python_examples_print_what_they_did(manual):
-    failed, attempted = doctest.testfile(str(manual / "examples.txt"), module_relative=False)
-    assert (failed, attempted) == (0, (manual / "examples.txt").read_text().count(">>> "))
+    failed, attempted = doctest.testfile(str(manual / "examples.txt"), module_relative=False, encoding="utf-8")
+    text = (manual / "examples.txt").read_text(encoding="utf-8")
+    assert (failed, attempted) == (0, text.count(">>> "))
 
 
-def test_the_commands_succeed_and_give_the_figures_that_they_did(manual, run, run_json):
+@pytest.mark.slow
+def test_the_commands_succeed_and_give_the_figures_that_they_did(manual, run, run_json, monkeypatch):
+    browser = subprocess.check_output([sys.executable, "-m", "tests.browser.chromium"], cwd=ROOT, text=True)
+    monkeypatch.setenv("BROWSER_PATH", browser.strip())  # It draws the images.
     figures = json.loads((manual / "figures.json").read_text())
     with LocalCluster(n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None) as dask:
         for line in (manual / "commands.txt").read_text().splitlines():
             words = shlex.split(line.replace("127.0.0.1:8786", dask.scheduler_address), comments=True)
             start = words.index("evaldial")
             variables, arguments = dict(word.split("=") for word in words[:start]), words[start + 1 :]
-            if arguments[0] == "serve":
+            if arguments[0] == "serve" or Path(arguments[0]).is_file():
                 check_that_it_serves(arguments, variables)
                 continue
             finished = run(*arguments)
