@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -74,15 +75,21 @@ def first(folder: Path) -> None:
     np.save(hashes := folder / "hashes.npy", np.random.default_rng(0).integers(0, 256, (100_000, 8), np.uint8))
     jobs = [("selective", table), ("calibration", table), ("consistency", trials)]
     for command, path in (*jobs, ("retrieval", codes(folder / "codes")), ("retrieval", hashes)):
-        environment, seconds = os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}, []
+        rounds = [_first_and_later(command, path) for _ in range(3)]
+        cold, warm = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{command} {path.name}: {cold:.1f} s at first and {warm:.1f} s later, {cold / warm:.1f} times")
+
+
+def _first_and_later(*arguments: object) -> list[float]:
+    seconds = []
+    with tempfile.TemporaryDirectory() as cache:
         for _ in range(2):
             start = time.perf_counter()
-            python("-m", "evaldial_app", command, path, environment=environment)()
+            python("-m", "evaldial_app", *arguments, environment=os.environ | {"NUMBA_CACHE_DIR": cache})()
             seconds.append(time.perf_counter() - start)
             everything = psutil.process_iter(["cmdline"])
             psutil.wait_procs([own for own in everything if "compile_kernel" in str(own.info["cmdline"])], 120)
-        cold, warm = seconds
-        print(f"{command} {path.name}: {cold:.1f} s at first and {warm:.1f} s later, {cold / warm:.1f} times")
+    return seconds
 
 
 def many(folder: Path) -> None:

@@ -23,7 +23,7 @@ class World(NamedTuple):
 
     Attributes:
         sizes: the number of rows of each cluster, given a uniform number and whether its first row is right.
-        likeness: the chance that a row has its cluster's confidence, and apart from that its luck.
+        likeness: the chance that a row has its cluster's confidence, and independently its draw for being right.
         weights: each row's weight, given the same. A cluster is drawn with a chance of 1 / weight.
     """
 

@@ -10,6 +10,10 @@ The most used names are here, and these packages have the rest:
     evaldial.readers: files and frames, read into arrays.
 """
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from evaldial._core.data.probability import fold
 from evaldial._core.limits import Limits, check_limit, limits, set_limits
 from evaldial._core.statistics.inference import Interval
@@ -88,3 +92,11 @@ __all__ = [
     "smooth_ece",
     "tally",
 ]
+
+if not TYPE_CHECKING:  # To a type checker, this would make any misspelt name an attribute.
+
+    def __getattr__(name: str) -> ModuleType:
+        """Import these packages at their first use, since the readers load pandas."""
+        if name in ("hardware", "phrases", "readers"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

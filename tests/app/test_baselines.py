@@ -93,6 +93,13 @@ def test_the_interval_is_the_paired_t_interval_of_the_shared_scenarios(run, chan
     assert f"about {found['more_needed']:,} more scenarios would settle it" in out
 
 
+def test_from_two_scenarios_the_interval_stays_on_the_scale_and_rules_nothing_out(run, save, change):
+    old, new = trials([1, 1]), trials([1, 0])
+    assert [change("consistency", old, new)[key] for key in ("low", "high", "verdict")] == [-1, 1, "cannot tell"]
+    printed = run("consistency", save(new, "new.csv"), "--baseline", save(old, "old.csv")).out
+    assert "too few scenarios to rule out any loss" in printed
+
+
 def test_with_nothing_in_common_it_is_unpaired_and_says_so(run, change, tmp_path):
     new = trials([0.3] * 40).assign(scenario=lambda frame: "other " + frame.scenario)
     found = change("consistency", trials([0.9] * 40), new)

@@ -1,3 +1,4 @@
+import re
 import socket
 import subprocess
 import sys
@@ -5,6 +6,8 @@ import sys
 import pandas as pd
 import pytest
 from pytest import approx
+
+from evaldial import InputError, set_limits
 
 FOUR_ROWS = "confidence,correct\n.9,1\n.8,0\n.7,1\n.6,1\n"
 
@@ -124,6 +127,33 @@ def test_a_file_for_another_command_is_led_to_it(run):
     ):
         finished = run(command, f"sample_data/{sample}")
         assert (finished.status, f"Use `evaldial {right}`" in finished.err) == (2, True), command
+
+
+@pytest.mark.parametrize(
+    ("scores", "scales"),
+    [([n / 10 - 3 for n in range(100)], ["logit"]), ([-1] * 30 + [*range(2, 72)], ["percent", "logit"])],
+    ids=["many are negative", "one sentinel"],
+)
+def test_only_scales_that_fit_are_offered_and_flagging_is_named(run, write, scores, scales):
+    rows = (f"{score},{row % 3 // 2}" for row, score in enumerate(scores))
+    asked = run("selective", write("fraud.csv", "\n".join(["score,is_fraud", *rows]))).err
+    assert re.findall(r"--scale (\w+)", asked) == scales
+    assert "use `evaldial flagging` instead" in asked
+
+
+def test_the_limit_on_rows_is_told_with_their_number(run, write, monkeypatch):
+    monkeypatch.setenv("EVALDIAL_LIMITS", "rows=10")
+    assert "has 900 rows" in run("selective", write("run.csv", "confidence,correct\n" + "0.9,1\n" * 900)).err
+
+
+def test_limits_of_another_type_are_refused_at_once():
+    with pytest.raises(InputError, match="not as a dict"):
+        set_limits({"rows": 10})
+
+
+def test_the_readers_are_reached_from_a_plain_import_and_loaded_only_then():
+    script = "import evaldial, sys; assert 'pandas' not in sys.modules; evaldial.readers.Source, evaldial.hardware"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 @pytest.mark.parametrize(

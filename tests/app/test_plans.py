@@ -36,7 +36,7 @@ def test_a_saved_plan_and_the_printed_commands_give_the_figures_of_an_unaided_re
     assert json.loads(Path("plan.json").read_text()) == unaided["plan"]
     assert run_json(command, path, "--plan", "plan.json")["results"] == unaided["results"]
 
-    printed = run("inspect", path).out.partition("To fix this reading:")[2].strip().splitlines()[-1]
+    printed = run("inspect", path).out.partition("To pin this reading:")[2].strip().splitlines()[-1]
     assert run_json(*shlex.split(printed)[1:])["results"] == unaided["results"]
 
 

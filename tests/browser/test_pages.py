@@ -60,7 +60,7 @@ def test_questions_are_asked_in_place_and_a_bad_file_stops_no_other(visit, write
     expect(app.page.get_by_text("1 row left out, because 'b_conf' is not a number (row 2)")).to_be_visible()
 
     app.go_to("Calibration")
-    app.answer("them as logits")
+    app.answer("the confidences as logits")
     expect(app.number("ece")).to_have_text("0.6904")
     app.open_plan()
     app.choose("File", "run.csv", exact=True)

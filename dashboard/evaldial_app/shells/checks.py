@@ -65,10 +65,12 @@ def check_read(read: Read, way: str = "`evaldial {}`") -> tuple[AnyView, Data]:
     view_kind, error = view.input.kind, next(iter(data.errors.values()), None)
     if error or (request.usual == view.input.choices() and not request.plan and data.is_doubtful):
         for kind, names in strays({item.name: item for item in request.items}, view_kind).items():
+            other_view = way.format(first_views()[kind].name)
             if kind in view.input.neighbours and isinstance(error, ChoiceError) and error.readings:
-                continue
-            otherwise = f"As {view_kind}: {error}" if error else f"To read it as {view_kind}, name its columns."
-            text = f"{names[0]} holds {kind}. Use {way.format(first_views()[kind].name)}. {otherwise}"
+                text = f"{error} If {names[0]} holds {kind}, use {other_view} instead."
+            else:
+                otherwise = f"As {view_kind}: {error}" if error else f"To read it as {view_kind}, name its columns."
+                text = f"{names[0]} holds {kind}. Use {other_view}. {otherwise}"
             raise ChoiceError(text, getattr(error, "choices", {}), getattr(error, "readings", ()))
     if error := error or read.failure:
         raise error

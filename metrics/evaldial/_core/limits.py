@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
-from evaldial.errors import InputError
+from evaldial.errors import InputError, InputTypeError
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,9 @@ def set_limits(new: Limits | None) -> None:
     Args:
         new: the limits. With None, they are the defaults as the variable EVALDIAL_LIMITS adjusts them.
 
+    Raises:
+        InputError: if `new` is neither, such as a dict.
+
     Example:
         >>> from evaldial import Limits, limits, set_limits
         >>> set_limits(Limits(rows=1000))
@@ -95,6 +98,8 @@ def set_limits(new: Limits | None) -> None:
         1000
         >>> set_limits(None)
     """
+    if not isinstance(new, Limits | None):
+        raise InputTypeError(f"Give the limits as Limits(rows=2e8), and not as a {type(new).__name__}.")
     _chosen[:] = [new] if new else []
 
 

@@ -122,6 +122,8 @@ def _pair(new: Measured, old: Measured, level: float, margin: float) -> _Pair:
             difference = replace(difference, low=Undefined(pairing.doubt), high=Undefined(pairing.doubt))
     else:
         difference = unpaired(new.estimates(level)[0], old.estimates(level)[0], lower_is_better=new.lower_is_better)
+    if not math.isnan(difference.low):  # From very few, it may reach further than the figure can move.
+        difference = replace(difference, low=max(difference.low, -new.span), high=min(difference.high, new.span))
     return _Pair(new, old, Change(difference, margin, level), pairing)
 
 
@@ -153,6 +155,8 @@ def _detail(pair: _Pair) -> str:
         return how
     if math.isnan(change.difference.low):
         return f"{how} There is no interval: {getattr(change.difference.low, 'reason', 'too few')}."
+    if change.worst_loss >= pair.new.span:
+        return f"{how} There are too few {units} to rule out any loss."
     ruled_out = f"A loss of over {pair.loss(change.worst_loss, pair.term.format)} is ruled out."
     if (more := pair.more_needed) is None:
         return f"{how} {ruled_out} No number of {units} can show that nothing changed, so set a margin."

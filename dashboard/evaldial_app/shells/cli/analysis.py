@@ -83,7 +83,7 @@ def _run_flags(view: AnyView) -> list[Parameter]:
             "figure", str, "The chart that --report draws: its title, or its number from 1. By default, the main one."
         ),
         flag("plan", Path, "Read by this plan, from `evaldial inspect --json`.", rich_help_panel=READING),
-        flag("quiet", bool, "Print no tables."),
+        flag("quiet", bool, "Print no figures and no warnings, but only errors and failed requirements."),
         flag("device", str, settings["device"].description),
         *[flag("scheduler", str, settings["scheduler"].description)] * view.input.takes_scheduler,
     ]

@@ -88,7 +88,7 @@ def _lines(view: AnyView, plan: Plan, paths: Sequence[str], choices: Mapping[str
         yield ""
     if plan.recipes and not plan.questions:
         stated = choices_of(plan, view.input.terms)
-        yield "To fix this reading:"
+        yield "To pin this reading:"
         if stated is None:
             yield f"  {command_of('inspect', paths, {'kind': plan.kind, **choices, 'json': True})} > {PLAN_FILE}"
         yield f"  {command_of(view.name, paths, {'plan': PLAN_FILE} if stated is None else {**choices, **stated})}"

@@ -61,10 +61,10 @@ def _which_scale(model: Model) -> InputError:
         return InputError(f"{opening} uncertainties, where lower is surer. Choose a column of probabilities.")
     middle = np.median(model.tally.confidence) if len(model.tally.confidence) else 0
     scales = {
-        "probability": ("them as probabilities, leaving out what is not from 0 to 1", 0 <= middle <= 1),
-        "percent": ("them as percent", 1 < middle <= 100),
-        "log": ("them as log-probabilities", model.tally.confidence.max(initial=0) <= 1e-3),
-        "logit": ("them as logits", True),
+        "probability": ("the confidences as probabilities, leaving out what is not from 0 to 1", 0 <= middle <= 1),
+        "percent": ("the confidences as percent", 1 < middle <= 100),
+        "log": ("the confidences as log-probabilities", model.tally.confidence.max(initial=0) <= 1e-3),
+        "logit": ("the confidences as logits", True),
     }
     return ChoiceError(
         f"{opening} scores that only rank. Say what their scale is.",

@@ -23,7 +23,8 @@ def policy_of(dataset: Scorers, model: Scorer, options: FlaggingOptions, *, is_c
     """The policy of the certified thresholds; or else one for the dial's, without a guarantee."""
     points: Sequence[FlaggingPoint] = model.curve.operating_points(thumbs(model, options))
     if is_certified and not (points := aims(model, options).certified):
-        raise InputError(f"{model.name} has no certified threshold for {' and '.join(map(named, options.targets))}.")
+        fault = f"{model.name} has no certified threshold for {' and '.join(map(named, options.targets))}."
+        raise InputError(f"{fault} A threshold that you choose can be saved without a guarantee.")
     observed = {name: getattr(points[0], name) for name in ("n", "n_positive", "n_flagged", "true_positives")}
     observed |= drift.observed(cases_of(SCORES, dataset, model), points[0].threshold)
     warning = caveat(model, options).strip() * is_certified

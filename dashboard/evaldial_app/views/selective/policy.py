@@ -23,7 +23,10 @@ def policy_of(dataset: Dataset, model: Model, options: SelectiveOptions, thresho
     thresholds, guarantee = target(model, options), None
     if threshold is None:
         if thresholds.certified is None:
-            raise InputError(f"{model.name} has no certified threshold for {whole_percent(options.target_precision)}.")
+            fault = f"{model.name} has no certified threshold for {whole_percent(options.target_precision)}."
+            best = thresholds.certificate.best
+            lower = f" It has one for {whole_percent(best.precision)}." if best else ""
+            raise InputError(f"{fault}{lower} A threshold that you choose can be saved without a guarantee.")
         threshold, guarantee = (
             thresholds.certified.threshold,
             Guarantee(options.target_precision, options.level, model.tally.assumption),

@@ -23,8 +23,9 @@ def _operating_points(dataset: Dataset, options: SelectiveOptions) -> Iterator[B
     for model in dataset.models:
         points = [figures_at(point, options.level) for point in model.curve.operating_points(options.thresholds)]
         yield Values({"name": model.name}, {"operating_points": points})
-    if dataset.focus(options.focus).is_probability and max(options.thresholds) > 1:
-        yield Notice("The confidences run from 0 to 1, so 90% is the threshold 0.9.", warning=True)
+    if dataset.focus(options.focus).is_probability and (highest := max(options.thresholds)) > 1:
+        meant = highest if highest <= 100 else 90
+        yield Notice(f"The confidences run from 0 to 1, so {meant:g}% is the threshold {meant / 100:g}.", warning=True)
 
 
 def _summary(dataset: Dataset, options: SelectiveOptions) -> Iterator[Block]:

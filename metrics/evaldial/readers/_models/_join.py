@@ -179,7 +179,8 @@ def _check_labels(first: ModelRows, second: ModelRows, first_rows: Ints, second_
         second_codes = cells.labels(second.origin.frame[second.origin.label]).recoded(first_labels.names)[second_rows]
         first_codes = first_labels.codes[first_rows]
         if differ := np.count_nonzero((first_codes != second_codes) & (second_codes >= 0) & (first_codes >= 0)):
+            remedy = " Give both files an id column." if by.startswith("row") else ""
             raise InputError(
                 f"Matched by {by}, {first.name} and {second.name} have different true labels in {differ:,} of "
-                f"{len(first_rows):,} rows, so those are not the same cases. Give both files an id column."
+                f"{len(first_rows):,} rows, so those are not the same cases.{remedy}"
             )

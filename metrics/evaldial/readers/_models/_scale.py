@@ -13,6 +13,7 @@ from evaldial.readers._vocabulary import CONFIDENCE, LOG, LOGIT, PROBABILITY, sa
 
 _PERCENT_WORDS = CONFIDENCE | PROBABILITY | {"percent", "pct"}
 _LOG_WORDS = LOGIT | LOG | {"log"}
+_MOST_SENTINELS = 3
 _MATRIX_SCALES = {
     "logit": "is named as logits, so a softmax is applied",
     "percent": "has rows that sum to 100, so they are read as percent",
@@ -43,6 +44,12 @@ def matrix_scale(matrix: Floats, name: str) -> Scale:
     if low >= 0 and _sums_to(matrix, 100):
         return "percent"
     return "log" if high <= OVERSHOOT and _sums_to(np.exp(matrix), 1) else "score"
+
+
+def could_be(values: Floats, scale: Scale) -> bool:
+    """Whether a column could be on `scale`. A few values may lie outside it, however often: they may be sentinels."""
+    distinct = np.unique(values[np.isfinite(values)])
+    return int(np.count_nonzero(_strays(to_probability(distinct, scale)))) <= max(len(distinct) / 20, _MOST_SENTINELS)
 
 
 def scale_column(numbers: Numbers, column: str, scale: Scale, is_stated: bool, ledger: Ledger, judged: Bools) -> Floats:

@@ -8,7 +8,7 @@ from evaldial.readers._models._candidates import Candidates
 from evaldial.readers._models._classes import columns_of
 from evaldial.readers._models._propose import Options, recipe_of, with_shared_options
 from evaldial.readers._models._read import score_of
-from evaldial.readers._models._scale import column_scale, matrix_scale
+from evaldial.readers._models._scale import column_scale, could_be, matrix_scale
 from evaldial.readers._plan import Recipe, ask
 from evaldial.readers._predictions._columns import PredictionColumns
 from evaldial.readers._predictions._propose_scores import shapes
@@ -60,7 +60,10 @@ def _scales(table: Candidates, chosen: PredictionColumns, options: Options) -> O
     else:  # A sentinel in a row that is left out must not decide.
         scales = {group: column_scale(numbers.at(rows), score) for group, rows in judged_rows(table, options)}
     if "probability" in options and {*scales.values()} & {"score", "uncertainty"}:
-        likely = ["logit", "percent"] if says(score, names.LOGIT) else ["percent", "log", "probability", "logit"]
+        likely: list[Scale] = (
+            ["logit", "percent"] if says(score, names.LOGIT) else ["percent", "log", "probability", "logit"]
+        )
+        likely = [scale for scale in likely if could_be(table.whole_numbers(score).values, scale)]
         question = ask(
             f"{table.file}: {quoted(score)} is not a probability from 0 to 1, so it does not say which class is "
             "predicted. Give its scale, or read it as a confidence with a right-or-wrong column.",

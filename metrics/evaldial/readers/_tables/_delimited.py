@@ -49,7 +49,7 @@ def read_delimited(text: bytes, source: Source, *, headed: bool) -> Table:
     width = len(header) if header is not None else max(widths, key=widths.__getitem__, default=0)
 
     line_ends = max(text.count(b"\n", offset), 1) if b"\n" in text[:1_000_000] else text.count(b"\r", offset)
-    check_shape(source.name, line_ends - 1, width)
+    check_shape(source.name, line_ends, width)
 
     notices: list[Notice] = []
     body = None
