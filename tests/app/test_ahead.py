@@ -1,5 +1,9 @@
 """The server's work on the first screen, before its visitor has arrived."""
 
+import subprocess
+import sys
+import textwrap
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -48,3 +52,26 @@ def test_a_folder_that_opens_as_a_list_of_runs_is_not_read_whole(write, boards):
 def test_a_damaged_file_is_left_for_the_page_to_explain(write, boards):
     work_ahead(Site((str(write("run.json", '{"cut": ')),), Settings.load()))
     assert not boards
+
+
+def test_a_server_frees_cycles_promptly_though_the_command_line_that_started_it_does_not():
+    program = """
+        import gc, threading, weakref
+        from evaldial_app.settings import Settings
+        from evaldial_app.shells.page import ahead, server
+        from evaldial_app.shells.page.site import Site
+
+        class Upload:
+            pass
+
+        gc.set_threshold(200_000)
+        ahead.work_ahead = lambda site: None
+        server._warm_up(Site((), Settings.load()), threading.Event())
+        upload = Upload()
+        upload.cycle = upload
+        old, upload = weakref.ref(upload), None
+        later_work = [[] for _ in range(5_000)]
+        print(old() is None)
+    """
+    run = subprocess.run([sys.executable, "-c", textwrap.dedent(program)], capture_output=True, text=True, check=True)
+    assert run.stdout.strip() == "True"

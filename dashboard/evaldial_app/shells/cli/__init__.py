@@ -29,14 +29,13 @@ class RequirementFailed(Exception):
 
 def main(arguments: list[str] | None = None) -> None:
     print_any_character()
-    if (
-        arguments is None
-    ):  # The process is ours. Its collector would search the imports again and again, and at the end.
+    is_whole_process = arguments is None
+    if is_whole_process:  # The collector would search the imports again and again, and once more at the end.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
     try:
         status = _run(
-            (sys.argv[1:] if arguments is None else arguments) or ["serve"], is_whole_process=arguments is None
+            (sys.argv[1:] if arguments is None else arguments) or ["serve"], is_whole_process=is_whole_process
         )
     except Exception as error:
         if os.environ.get("EVALDIAL_DEBUG"):

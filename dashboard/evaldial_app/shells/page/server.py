@@ -21,6 +21,9 @@ from evaldial_app.shells.page.site import Site
 
 _USUAL_PORTS = range(8501, 8601)
 _SHARED_UPLOAD_MB = 200
+# Python's own figure. The command line collects rarely, for a quick start, and a server that did so would hold
+# on to hundreds of MB of old uploads, which sit in cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 700
 
 
 def serve(paths: Sequence[str], settings: Settings, *, browser: bool, announce: Callable[[str], None]) -> None:
@@ -81,6 +84,7 @@ def _warm_up(site: Site, browser_is_busy: threading.Event) -> None:
     from evaldial_app.shells.page.ahead import work_ahead
 
     gc.freeze()  # Collections need not walk all that is imported, again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=work_ahead, args=(site,), daemon=True).start()
 
 
