@@ -51,6 +51,22 @@ def test_a_clear_win_is_named_where_the_highest_mean_has_none(run, save):
     assert "c, but not clearly ahead. a is clearly ahead of b." in run("consistency", save(*agents)).out
 
 
+def test_equal_agents_are_called_a_tie(run, save):
+    level = [1] * 30 + [0] * 10
+    agents = trials("a", level), trials("b", level[::-1]), trials("c", [0.1] * 40)
+    printed = run("consistency", save(*agents)).out
+    assert "Highest mean: a tie of a and b. a is clearly ahead of c. Highest ICC: a tie of a and b." in printed
+
+
+@pytest.mark.parametrize(
+    ("names", "are_runs"), [(("1", "2", "3"), False), (("1.0", "2.0", "3.0"), False), (("1.0", "1.1", "2.0"), True)]
+)
+def test_trials_are_followed_as_runs_only_where_they_are_versions(run, save, names, are_runs):
+    frame = trials("a", [0.5] * 12, runs=3)
+    path = save(frame.assign(trial=[names[trial - 1] for trial in frame.trial]))
+    assert ("Over runs" in run("consistency", path).out) is are_runs
+
+
 def test_no_agent_is_better_than_one_on_another_scale(run, save):
     shares = trials("a", [0.5] * 30)
     percents = shares.assign(agent="b", score=10 + 80 * shares.score)

@@ -14,7 +14,7 @@ from evaldial.phrases import counted, listed, quoted
 from evaldial_app.core.blocks import Block, Control, Text
 from evaldial_app.core.cache import cached, digest_of
 from evaldial_app.core.change import parts
-from evaldial_app.core.change.runs import MOST_RUNS, names_a_run
+from evaldial_app.core.change.runs import MOST_RUNS, named_as_runs
 from evaldial_app.core.formats import brief, figure
 from evaldial_app.core.measured import Estimate, Measured, Moves, Pairing
 from evaldial_app.core.options import EACH_FILE
@@ -173,7 +173,7 @@ def _runs(own: MeasuredAgent) -> dict[str, Consistency]:
     trials = own.frame
     for column in ("file", "trial"):
         names = trials[column].unique().tolist() if column in trials else []
-        are_runs = column == "file" or all(map(names_a_run, map(str, names[: MOST_RUNS + 1])))
+        are_runs = column == "file" or named_as_runs([str(name) for name in names[: MOST_RUNS + 1]])
         if are_runs and 1 < len(names) <= MOST_RUNS:
             groups = trials.groupby(column, observed=True)
             if groups["scenario"].nunique().median() > max(own.size / 2, 1):

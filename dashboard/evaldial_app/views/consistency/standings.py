@@ -13,6 +13,9 @@ from evaldial_app.views.consistency.study import ScoredAgent, Study
 _FEWEST_SHARED = 10
 """A lead that is not clear counts from this many shared scenarios, or from the most that any two agents share."""
 
+_ROUNDING = 1e-12
+"""Figures that differ by less are a tie."""
+
 
 @cached
 def comparisons(study: Study, metric: str) -> list[Comparison]:
@@ -67,8 +70,10 @@ def _by_mean(agents: list[ScoredAgent], pairs: list[Comparison], among: str) -> 
     shared = {pair.n_shared for pair in pairs if best.name in (pair.first, pair.second)}
     where = f" on the {counted(min(shared), 'shared scenario')}" if len(shared) == 1 else " on shared scenarios"
     ran_all = shared == {max(agent.result.n_scenarios for agent in agents)}
-    highest = f"Highest mean{among}{where * (not ran_all)}: {best.name}, {_lead(close, len(agents) - 1)}."
-    return highest if beaten else highest + _clearest_win(pairs)
+    level = [{pair.first, pair.second} for pair in pairs if abs(pair.difference) <= _ROUNDING * best.scale]
+    tied = [name for name in close if {best.name, name} in level]
+    highest = f"Highest mean{among}{where * (not ran_all)}: {_lead(best.name, tied, close, len(agents) - 1)}."
+    return highest if beaten and not tied else highest + _clearest_win(pairs)
 
 
 def _clearest_win(pairs: list[Comparison]) -> str:
@@ -87,12 +92,15 @@ def _by_icc(study: Study, agents: list[ScoredAgent], among: str) -> str:
         return ""
     low = study.interval(rated[0]).low
     close = [agent.name for agent in rated[1:] if not study.interval(agent).high < low]
-    return f"Highest ICC{among}: {rated[0].name}, {_lead(close, len(rated) - 1)}."
+    tied = [agent.name for agent in rated[1:] if rated[0].result.icc - agent.result.icc <= _ROUNDING]
+    return f"Highest ICC{among}: {_lead(rated[0].name, tied, close, len(rated) - 1)}."
 
 
-def _lead(close: list[str], others: int) -> str:
+def _lead(best: str, tied: list[str], close: list[str], others: int) -> str:
+    if tied:
+        return f"a tie of {listed([best, *tied], 3, quote=False)}"
     if not close:
-        return "clearly ahead"
+        return f"{best}, clearly ahead"
     if len(close) == others:
-        return "but not clearly ahead"
-    return f"but not clearly ahead of {close[0] if len(close) == 1 else f'{len(close)} others'}"
+        return f"{best}, but not clearly ahead"
+    return f"{best}, but not clearly ahead of {close[0] if len(close) == 1 else f'{len(close)} others'}"
