@@ -39,9 +39,8 @@ _RUN = re.compile(
 """The part of a name that tells one run from the next: a date, a version, a counter or a commit."""
 
 
-def named_as_runs(names: Sequence[str]) -> bool:
-    """Whole numbers only count repeats, also where they were saved as 1.0, 2.0 and 3.0."""
-    return all(map(_RUN.search, names)) and not all(re.fullmatch(r"\d+(\.0+)?", name) for name in names)
+def names_a_run(name: str) -> bool:
+    return bool(_RUN.search(name)) and not name.isdecimal()
 
 
 def over_runs(measuring: Measuring[Any, Any]) -> Section[Any, Any]:

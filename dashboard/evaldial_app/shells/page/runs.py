@@ -12,7 +12,7 @@ import streamlit as st
 
 from evaldial.phrases import counted
 from evaldial.readers import Kind
-from evaldial_app.core.change.runs import named_as_runs
+from evaldial_app.core.change.runs import names_a_run
 from evaldial_app.core.summary import Summary, summary_of
 from evaldial_app.core.table import Link, Table
 from evaldial_app.core.term import Term
@@ -66,7 +66,7 @@ def lands_on_runs(server: Site) -> bool:
     if (settings := server.settings).runs is not None:
         return settings.runs
     names = [entry.name for path in server.paths for entry in runs_in(path)]
-    return settings.serves_others or sum(named_as_runs([name]) for name in names) > _MOST_TOGETHER
+    return settings.serves_others or sum(map(names_a_run, names)) > _MOST_TOGETHER
 
 
 def show_runs() -> None:

@@ -1,6 +1,7 @@
 """An agent against its baseline, and over runs."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
@@ -14,7 +15,7 @@ from evaldial.phrases import counted, listed, quoted
 from evaldial_app.core.blocks import Block, Control, Text
 from evaldial_app.core.cache import cached, digest_of
 from evaldial_app.core.change import parts
-from evaldial_app.core.change.runs import MOST_RUNS, named_as_runs
+from evaldial_app.core.change.runs import MOST_RUNS, names_a_run
 from evaldial_app.core.formats import brief, figure
 from evaldial_app.core.measured import Estimate, Measured, Moves, Pairing
 from evaldial_app.core.options import EACH_FILE
@@ -167,13 +168,18 @@ def _reasons(side: MeasuredAgent) -> dict[str, str]:
     return dict(zip(first["scenario"], first["reason"], strict=True))
 
 
+def _named_as_runs(trials: list[str]) -> bool:
+    """Trials that were saved as 1.0, 2.0 and 3.0 are repeats, though each name alone could be a version."""
+    return all(map(names_a_run, trials)) and not all(re.fullmatch(r"\d+\.0+", name) for name in trials)
+
+
 @cached
 def _runs(own: MeasuredAgent) -> dict[str, Consistency]:
     """The agent's files, where those run the same scenarios; or else its trials, where they are named as runs."""
     trials = own.frame
     for column in ("file", "trial"):
         names = trials[column].unique().tolist() if column in trials else []
-        are_runs = column == "file" or named_as_runs([str(name) for name in names[: MOST_RUNS + 1]])
+        are_runs = column == "file" or _named_as_runs([str(name) for name in names[: MOST_RUNS + 1]])
         if are_runs and 1 < len(names) <= MOST_RUNS:
             groups = trials.groupby(column, observed=True)
             if groups["scenario"].nunique().median() > max(own.size / 2, 1):

@@ -67,11 +67,12 @@ def _by_mean(agents: list[ScoredAgent], pairs: list[Comparison], among: str) -> 
     best = min(agents, key=lambda agent: (lost[agent.name], behind[agent.name], -agent.result.n_scenarios))
     beaten = {_loser(pair) for pair in pairs if pair.better == best.name}
     close = [agent.name for agent in agents if agent is not best and agent.name not in beaten]
-    shared = {pair.n_shared for pair in pairs if best.name in (pair.first, pair.second)}
+    against = {pair.second: pair for pair in pairs if pair.first == best.name}
+    against |= {pair.first: pair for pair in pairs if pair.second == best.name}
+    shared = {pair.n_shared for pair in against.values()}
     where = f" on the {counted(min(shared), 'shared scenario')}" if len(shared) == 1 else " on shared scenarios"
     ran_all = shared == {max(agent.result.n_scenarios for agent in agents)}
-    level = [{pair.first, pair.second} for pair in pairs if abs(pair.difference) <= _ROUNDING * best.scale]
-    tied = [name for name in close if {best.name, name} in level]
+    tied = [name for name in close if name in against and abs(against[name].difference) <= _ROUNDING * best.scale]
     highest = f"Highest mean{among}{where * (not ran_all)}: {_lead(best.name, tied, close, len(agents) - 1)}."
     return highest if beaten and not tied else highest + _clearest_win(pairs)
 
