@@ -48,11 +48,15 @@ class Driver:
         expect(self.page.get_by_test_id("stMultiSelect").first).to_contain_text(path.name)
         self.idle()
 
-    def choose(self, label, option, exact=False):
+    def open_list(self, label, exact=False):
         box = self.page.get_by_role("combobox", name=label, exact=exact).first
         box.scroll_into_view_if_needed()
         self.idle()  # A scroll closes the list.
         box.click()
+        return box
+
+    def choose(self, label, option, exact=False):
+        self.open_list(label, exact)
         self.page.get_by_role("option", name=option, exact=True).click()
         self.idle()
 

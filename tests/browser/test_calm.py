@@ -69,18 +69,40 @@ def test_the_focus_outlasts_an_upload(visit, thousand):
     expect(button).to_be_focused()
 
 
-def test_escape_erases_no_choice(visit, thousand):
-    app = visit("flagging?scores=sample:eights.csv&tab=Slices&flag_by=ink&flag_prevalence=0.02")
-    link = app.page.url
-    fields = [app.page.get_by_role("combobox", name=name).first for name in ("Open files", "Slice by", "Focus model")]
-    for field in (*fields, app.page.get_by_label("Positives in production, %", exact=True)):
-        field.click()
-        for _ in range(3):
-            app.page.keyboard.press("Escape")
-        expect(app.page.get_by_role("option")).to_have_count(0)
-        app.page.keyboard.press("Tab")
-        app.idle()
-        assert app.page.url == link
+def check_escape_keeps(app, label, keys):
+    link, box = app.page.url, app.page.get_by_role("combobox", name=label).first
+    shown = box.input_value()
+    app.open_list(label)
+    for key in keys:
+        app.page.keyboard.press(key)
+    expect(box).to_have_attribute("aria-expanded", "true")
+    for _ in range(3):
+        app.page.keyboard.press("Escape")
+    expect(box).to_have_attribute("aria-expanded", "false")
+    expect(box).to_be_focused()
+    app.page.keyboard.press("Tab")
+    app.idle()
+    expect(box).to_have_value(shown)
+    assert app.page.url == link
+
+
+@pytest.mark.parametrize("keys", [[], ["ArrowDown", "ArrowDown"], ["e"]], ids=["opened", "moved", "typed"])
+def test_escape_closes_a_list_and_erases_no_choice(visit, keys):
+    app = visit("flagging?scores=sample:eights.csv&tab=Slices&flag_by=ink")
+    for label in ("Open files", "Slice by", "Focus model"):
+        check_escape_keeps(app, label, keys)
+    app.open_plan()
+    check_escape_keeps(app, "Role of score", keys)
+
+
+def test_escape_erases_no_number(visit):
+    app = visit("flagging?scores=sample:eights.csv&flag_prevalence=0.02")
+    link, field = app.page.url, app.page.get_by_label("Positives in production, %", exact=True)
+    field.press("Escape")
+    app.page.keyboard.press("Tab")
+    app.idle()
+    expect(field).to_have_value("2")
+    assert app.page.url == link
 
 
 def test_a_typed_90_is_90_percent_and_an_emptied_target_comes_back(visit, write):

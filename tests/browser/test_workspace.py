@@ -52,7 +52,7 @@ def test_an_upload_and_its_plan_outlast_a_reload_the_history_and_a_restart(visit
         visit(link, at=address, settle=False).meets_dead_end("An upload is private to the browser that sent it")
         app.page.goto(address)
         app.settle()
-        app.page.get_by_role("combobox", name="Open files").click()
+        app.open_list("Open files")
         app.page.get_by_role("option", name="run.csv, uploaded").click()
         expect(app.number("accuracy")).to_have_text("25.0%")
         app.page.close()

@@ -36,10 +36,17 @@ function letBoxesTakeFocus() {
   document.querySelectorAll("[data-testid=stVerticalBlock][overflow=auto]:not([tabindex])").forEach((box) => (box.tabIndex = 0));
 }
 
-// In a number, and in a picker whose list is closed, Streamlit takes Escape for "clear".
+// Streamlit takes Escape for "clear" in a number, in a closed picker, and in an open picker of one choice.
 function spareChoices(event) {
-  const wouldClear = event.target.matches("input[type=number], [role=combobox]:not([aria-expanded=true])");
-  if (event.key === "Escape" && wouldClear) event.stopPropagation();
+  if (event.key !== "Escape") return;
+  const field = event.target;
+  if (field.matches("[data-testid=stSelectbox] [role=combobox][aria-expanded=true]")) {
+    event.stopPropagation();
+    field.blur(); // This closes the list and drops what was typed.
+    field.focus();
+  } else if (field.matches("input[type=number], [role=combobox]:not([aria-expanded=true])")) {
+    event.stopPropagation();
+  }
 }
 
 function browse({ target }) {
