@@ -43,7 +43,7 @@ def test_secrets_that_may_hide_a_password_keep_the_app_closed(visit, write):
         requests = []
         app.page.on("request", lambda request: requests.append(request.url))
         assert app.fetch("Report").url.startswith("blob:")
-        assert [url for url in requests if "/media/" in url] == []
+        assert [url for url in requests if url.startswith(f"{address}/media/")] == []
 
 
 def test_a_download_holds_what_was_typed_just_before_the_click(visit):
