@@ -54,6 +54,27 @@ def test_slices_rows_and_costs(run, run_json, save):
     assert "easy | hard" in run("selective", path, "--by", "topic", "--slice", "medium").err
 
 
+@pytest.mark.parametrize(
+    ("n_wrong", "standing"),
+    [
+        (1, "it meets the {0} target on these rows."),
+        (3, "it meets the {0} target on these rows."),
+        (4, "{1} the {0} target, but not significantly."),
+        (15, "significantly {1} the {0} target."),
+    ],
+)
+def test_the_worst_slice_is_said_to_miss_a_target_only_if_it_does(run, save, n_wrong, standing):
+    rows = pd.DataFrame({"topic": ["hard"] * 30 + ["easy"] * 30, "is_wrong": np.arange(60) < n_wrong})
+    answers = save("a.csv", rows[["topic"]].assign(confidence=0.8, correct=~rows.is_wrong))
+    out = run("selective", answers, "--by", "topic", "--threshold", 0.5, "--target-precision", 0.9).out
+    assert f"of 30 answers: {standing.format('90%', 'under')}" in out
+
+    negatives = rows[["topic"]].assign(score=np.where(rows.is_wrong, 0.8, 0.2), outcome=0)
+    scores = save("b.csv", pd.concat([negatives, negatives.assign(score=0.9, outcome=1)]))
+    out = run("flagging", scores, "--by", "topic", "--threshold", 0.5, "--target-fpr", 0.1).out
+    assert f"of 30): {standing.format('10%', 'over')}" in out
+
+
 def compared(run_json, *files):
     return run_json("selective", *files, "--compare")["results"][0]["comparisons"][0]
 

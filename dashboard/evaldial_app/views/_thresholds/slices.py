@@ -10,7 +10,7 @@ from evaldial.decisions import Slice, Slices
 from evaldial.phrases import counted
 from evaldial_app.core.blocks import Block
 from evaldial_app.core.cache import cached
-from evaldial_app.core.formats import percent, whole_percent
+from evaldial_app.core.formats import percent
 from evaldial_app.core.table import Table
 from evaldial_app.inputs.predictions import Dataset, Model
 from evaldial_app.views._thresholds import slicing
@@ -51,7 +51,7 @@ def warnings(dataset: Dataset, model: Model, options: ThresholdOptions, threshol
 
     def of_worst(by: str) -> list[str]:
         worst_slices = _split(dataset, model, by).worst(thresholds, options.target_precision, options.level)
-        return [_warning(model, worst, whole_percent(options.target_precision)) for worst in worst_slices]
+        return [_warning(model, worst, options.target_precision) for worst in worst_slices]
 
     return slicing.warnings(dataset, model, options, len(thresholds), of_worst)
 
@@ -63,13 +63,13 @@ def _figures(row_slice: Slice, ece: float, level: float) -> dict[str, Any]:
     return {"slice": row_slice.name, **figures, **tested}
 
 
-def _warning(model: Model, worst: Slice, wanted: str) -> str:
+def _warning(model: Model, worst: Slice, wanted: float) -> str:
     point = worst.point
     if math.isnan(point.precision):
         return "No slice has an answer at this threshold."
     answers = counted(point.n_acted, "answer") + by_weight(model)
     figures = f"The worst slice is {worst.name}, right on {percent(point.precision)} of {answers}"
-    return f"{figures}: {'' if worst.is_under else 'not '}significantly under the {wanted} target."
+    return f"{figures}: {slicing.against_target(point.precision, wanted, is_significant=worst.is_under)}."
 
 
 @cached

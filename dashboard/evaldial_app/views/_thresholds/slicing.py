@@ -14,6 +14,7 @@ from evaldial.phrases import quoted
 from evaldial.readers import Notice, find_column, typed_column
 from evaldial_app.core.blocks import Block, Button, Changes, Control, Row, Text, Values, titled
 from evaldial_app.core.cache import cached, digest_of
+from evaldial_app.core.formats import whole_percent
 from evaldial_app.core.table import Table
 from evaldial_app.core.view import NotThere
 from evaldial_app.inputs.models.dataset import AnyData, AnyModel
@@ -102,6 +103,15 @@ def warnings(
     if model.name not in groups(dataset, options.by):
         return [f"{model.name} has no column {quoted(options.by)} to slice by."] * n_stops
     return of_worst(options.by)
+
+
+def against_target(figure: float, wanted: float, *, is_significant: bool, is_ceiling: bool = False) -> str:
+    """How a slice's figure stands to its target. `is_significant` is whether the slice's test found a miss."""
+    side, target = "over" if is_ceiling else "under", f"the {whole_percent(wanted)} target"
+    if is_significant:
+        return f"significantly {side} {target}"
+    misses = figure > wanted if is_ceiling else figure < wanted
+    return f"{side} {target}, but not significantly" if misses else f"it meets {target} on these rows"
 
 
 def _controls(model: AnyModel, options: ModelOptions, names: Sequence[str]) -> Row:

@@ -9,7 +9,6 @@ from evaldial.decisions import FlaggingSlice, FlaggingSlices, flagging_slices
 from evaldial.flagging import Target
 from evaldial_app.core.blocks import Block
 from evaldial_app.core.cache import cached
-from evaldial_app.core.formats import whole_percent
 from evaldial_app.core.table import Table
 from evaldial_app.inputs.scores import Scorer, Scorers
 from evaldial_app.views._thresholds import slicing
@@ -66,11 +65,14 @@ def _figures(split: FlaggingSlices, row_slice: FlaggingSlice, options: FlaggingO
 
 
 def _warning(model: Scorer, worst: FlaggingSlice, target: Target) -> str:
-    if math.isnan(getattr(worst.point, target.figure)):
+    figure = getattr(worst.point, target.figure)
+    if math.isnan(figure):
         return f"No slice has a {FIGURES[target.figure]} at this threshold."
-    side = f"{'' if worst.misses_target else 'not '}significantly {'over' if target.is_ceiling else 'under'}"
+    standing = slicing.against_target(
+        figure, target.value, is_significant=worst.misses_target, is_ceiling=target.is_ceiling
+    )
     fact = f"The worst slice is {worst.name}, with {rate_in_words(model, worst.point, target.figure)}"
-    return f"{fact}: {side} the {whole_percent(target.value)} target."
+    return f"{fact}: {standing}."
 
 
 @cached
