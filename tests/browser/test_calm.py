@@ -70,15 +70,15 @@ def test_the_focus_outlasts_an_upload(visit, thousand):
 
 
 def check_escape_keeps(app, label, keys):
-    link, box = app.page.url, app.page.get_by_role("combobox", name=label).first
+    link, box = app.page.url, app.open_list(label)
     shown = box.input_value()
-    app.open_list(label)
     for key in keys:
         app.page.keyboard.press(key)
     expect(box).to_have_attribute("aria-expanded", "true")
     for _ in range(3):
         app.page.keyboard.press("Escape")
     expect(box).to_have_attribute("aria-expanded", "false")
+    expect(app.page.get_by_role("option")).to_have_count(0)
     expect(box).to_be_focused()
     app.page.keyboard.press("Tab")
     app.idle()
